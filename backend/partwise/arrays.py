@@ -1,0 +1,9 @@
+"""Array types. Signatures state the shapes, as in `(n, 3)`."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Floats = NDArray[Any]
+Indices = NDArray[Any]
+Mask = NDArray[Any]

@@ -1,0 +1,79 @@
+"""The Assembly: a piece of furniture as a few shapes in many poses. Needs numpy alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats, Indices
+from .errors import PartwiseError
+from .geometry import superquadric
+from .geometry.mesh import Mesh, join
+
+FORMAT, VERSION = "partwise-assembly", 1
+
+
+@dataclass(frozen=True)
+class Latent:
+    """The code a piece was decoded from. It means something only to the pack that made it."""
+
+    pack: str
+    code: Floats
+
+
+@dataclass(frozen=True)
+class Assembly:
+    category: str
+    shapes: Floats  # (shapes, 8), see geometry.superquadric
+    poses: Floats  # (parts, 4, 4), rigid or mirrored
+    assignment: Indices  # (parts,), the shape of each part
+    roles: tuple[str, ...]  # (parts,), such as "Leg"
+    latent: Latent | None = None
+
+    def shape_meshes(self, resolution: int = 2) -> list[Mesh]:
+        return [superquadric.tessellate(shape, resolution) for shape in self.shapes]
+
+    def part_meshes(self, resolution: int = 2) -> list[Mesh]:
+        meshes = self.shape_meshes(resolution)
+        return [meshes[s].moved(pose) for s, pose in zip(self.assignment, self.poses, strict=True)]
+
+    def mesh(self, resolution: int = 2) -> Mesh:
+        return join(self.part_meshes(resolution))
+
+    def to_json(self) -> dict[str, Any]:
+        latent = self.latent
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "category": self.category,
+            "shapes": [
+                {
+                    "size": shape[superquadric.SIZE].tolist(),
+                    "exponents": shape[superquadric.EXPONENTS].tolist(),
+                    "taper": shape[superquadric.TAPER].tolist(),
+                    "bend": float(shape[superquadric.BEND]),
+                }
+                for shape in self.shapes
+            ],
+            "parts": [
+                {"role": role, "shape": int(shape), "pose": pose.tolist()}
+                for role, shape, pose in zip(self.roles, self.assignment, self.poses, strict=True)
+            ],
+            "latent": latent and {"pack": latent.pack, "code": latent.code.tolist()},
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Assembly":
+        if record.get("format") != FORMAT:
+            raise PartwiseError("This is not a Partwise assembly.")
+        if record["version"] > VERSION:
+            raise PartwiseError("A newer Partwise wrote this assembly. Upgrade to open it.")
+        shapes, parts, latent = record["shapes"], record["parts"], record["latent"]
+        return cls(
+            record["category"],
+            np.array([[*s["size"], *s["exponents"], *s["taper"], s["bend"]] for s in shapes]),
+            np.array([part["pose"] for part in parts]),
+            np.array([part["shape"] for part in parts]),
+            tuple(part["role"] for part in parts),
+            latent and Latent(latent["pack"], np.array(latent["code"])),
+        )

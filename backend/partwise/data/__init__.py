@@ -1,0 +1,1 @@
+"""Training data: furniture programs, real meshes, and simulated scans of both."""

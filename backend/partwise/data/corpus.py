@@ -1,0 +1,55 @@
+"""The corpus: meshes prepared once, as fixed-size records in one memory-mapped file."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from ..geometry.mesh import Mesh
+from ..geometry.points import bounds, normalising, resample
+from ..geometry.solid import Solid
+from .camera import depth_views
+
+VIEWS, VIEW_POINTS, SURFACE_POINTS, QUERIES = 5, 8192, 16384, 8192
+
+# Centred, with diagonal 1. Every list of points is shuffled, so any slice of it is a fair sample.
+RECORD = np.dtype(
+    [
+        ("views", np.float16, (VIEWS, VIEW_POINTS, 3)),
+        ("surface", np.float16, (SURFACE_POINTS, 3)),
+        ("queries", np.float16, (QUERIES, 3)),
+        ("distances", np.float16, (QUERIES,)),
+    ]
+)
+Corpus = NDArray[np.void]
+MeshSource = Callable[[np.random.Generator], Mesh]
+
+
+def record(mesh: Mesh, random: np.random.Generator) -> Corpus:
+    mesh = mesh.moved(normalising(mesh.vertices))
+    solid = Solid(mesh, random)
+    surface = resample(solid.surface, SURFACE_POINTS, random)
+    spread = random.choice([0.01, 0.025, 0.06], (QUERIES, 1), p=[0.45, 0.4, 0.15])
+    queries = surface[:QUERIES] + spread * random.normal(size=(QUERIES, 3))
+    anywhere = random.random(QUERIES) < 0.3
+    reach = 1.3 * bounds(mesh.vertices)[1] + 0.02
+    queries[anywhere] = random.uniform(-reach, reach, (anywhere.sum(), 3))
+    views = [resample(view, VIEW_POINTS, random) for view in depth_views(mesh, VIEWS, random)]
+    return np.array((views, surface, queries, solid.signed_distance(queries)), RECORD)
+
+
+def prepare(path: Path, sources: Sequence[MeshSource]) -> Corpus:
+    """Opens the corpus at `path`, which is first built from `sources` if it is not there."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(".part")
+        records = np.lib.format.open_memmap(unfinished, "w+", RECORD, (len(sources),))
+        for index, source in enumerate(tqdm(sources, desc=path.stem, mininterval=5)):
+            random = np.random.default_rng(index)
+            records[index] = record(source(random), random)
+        records.flush()
+        del records
+        unfinished.replace(path)
+    return np.asarray(np.load(path, mmap_mode="r"))

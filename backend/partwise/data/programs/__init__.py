@@ -1,0 +1,24 @@
+"""Furniture programs: seeded functions that build a piece from parts, as training data only."""
+
+from collections.abc import Callable
+
+from ...assembly import Assembly
+from . import beds, seats, sofas, storage, tables
+from .sketch import Sketch
+
+PROGRAMS: dict[str, Callable[[Sketch], None]] = {
+    "chair": seats.chair,
+    "table": tables.table,
+    "sofa": sofas.sofa,
+    "stool": seats.stool,
+    "bench": seats.bench,
+    "bed": beds.bed,
+    "shelf": storage.shelf,
+    "cabinet": storage.cabinet,
+}
+
+
+def draw(category: str, seed: int) -> Assembly:
+    sketch = Sketch(category, seed)
+    PROGRAMS[category](sketch)
+    return sketch.assembly()

@@ -1,0 +1,108 @@
+"""Chairs, stools and benches: a seat on a support, with or without a back."""
+
+from collections.abc import Callable
+
+from . import backs, sofas, supports
+from .backs import Back
+from .sketch import ROUND, SHARP, Sketch
+from .supports import Deck
+
+Support = Callable[[Sketch, Deck], None]
+BackStyle = Callable[[Sketch, Back], None]
+
+FRAMED_BACKS: dict[BackStyle, float] = {backs.slats: 4, backs.ladder: 2, backs.panel: 3, backs.cross: 0.6}
+
+
+def chair(s: Sketch) -> None:
+    s.pick({_wooden: 7, _tubular: 3, _office: 3.5, _moulded: 3.5, sofas.armchair: 3})(s)
+
+
+def _seat(s: Sketch, size: tuple[float, float, float], top: float, outline: float) -> float:
+    """Draws the seat, padded if it is thick. Returns the share of it that is flat beneath."""
+    edges = s.between(0.2, 0.5) if size[2] > 0.04 else s.pick({SHARP: 1, 0.3: 1})
+    s.box("Seat", (0, 0, top - size[2] / 2), size, edges=edges, outline=outline)
+    return 2 ** (-outline / 2) * (1 - 0.1 * edges)
+
+
+def _chair(
+    s: Sketch, support: Support, style: BackStyle, bar: float, section: float, arms: float,
+    padding: float, scale: float = 1,
+) -> None:  # fmt: skip
+    width, depth = scale * s.between(0.4, 0.53), scale * s.between(0.4, 0.51)
+    top = s.between(0.41, 0.5) if s.chance(0.93) else s.between(0.6, 0.74)
+    thickness = s.between(0.05, 0.1) if s.chance(padding) else s.between(0.022, 0.038)
+    framed, armed = style in FRAMED_BACKS, s.chance(arms)
+    outline = s.between(SHARP, 0.22) if framed or style is backs.upholstered else s.between(0.2, 0.55)
+    flat = _seat(s, (width, depth, thickness), top, outline)
+    support(s, Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, bar, section))
+    height = s.between(0.3, 0.56) + s.maybe(0.25, 0.05, 0.22)
+    x = width / 2 * (flat if framed else 1)
+    rear = depth / 2 * flat - bar / 2 if framed else depth / 2 - 0.018
+    back = Back(x, rear, top - thickness / 4, height, s.between(0.03, 0.25), bar, section)
+    style(s, back)
+    if armed:
+        backs.arms(s, back, x if framed else width / 2 - 0.008, -flat * depth / 2, framed)
+
+
+def _wooden(s: Sketch) -> None:
+    bases: dict[Support, float] = {
+        supports.four_legs: 16, supports.rockers: 0.8, supports.crossed_legs: 0.8, supports.slabs: 0.4,
+    }  # fmt: skip
+    style = s.pick(FRAMED_BACKS | {backs.upholstered: 2.5})
+    bar, section = s.between(0.03, 0.052), s.pick({SHARP: 3, 0.3: 1, ROUND: 2})
+    _chair(s, s.pick(bases), style, bar, section, arms=0.25, padding=0.45)
+
+
+def _tubular(s: Sketch) -> None:
+    bases: dict[Support, float] = {
+        _bare_legs: 4, supports.sled: 2, supports.cantilever: 2.5, supports.crossed_legs: 0.7,
+    }  # fmt: skip
+    style = s.pick({backs.panel: 5, backs.ladder: 1, backs.upholstered: 1.5})
+    bar, section = s.between(0.018, 0.027), s.pick({ROUND: 4, SHARP: 1})
+    _chair(s, s.pick(bases), style, bar, section, arms=0.4, padding=0.5, scale=1.04)
+
+
+def _office(s: Sketch) -> None:
+    style = s.pick({backs.pad: 3, backs.upholstered: 1, backs.shell: 1})
+    _chair(s, supports.swivel, style, s.between(0.024, 0.036), 0.5, arms=0.7, padding=0.9, scale=1.08)
+
+
+def _moulded(s: Sketch) -> None:
+    bases: dict[Support, float] = {_bare_legs: 6, supports.sled: 1, supports.pedestal: 1.3, supports.star: 1.2}
+    style = s.pick({backs.shell: 4, backs.upholstered: 2, backs.pad: 0.6})
+    _chair(s, s.pick(bases), style, s.between(0.018, 0.04), ROUND, arms=0.25, padding=0.45,
+           scale=s.between(1, 1.22))  # fmt: skip
+
+
+def _bare_legs(s: Sketch, deck: Deck) -> None:
+    supports.four_legs(s, deck, aprons=0.1)
+
+
+def stool(s: Sketch) -> None:
+    width, top = s.between(0.3, 0.42), s.pick({0.42: 1, 0.66: 1.5}) + s.between(0, 0.12)
+    thickness, outline = s.between(0.025, 0.09), s.pick({ROUND: 3, 0.1: 2, 0.4: 1})
+    half = _seat(s, (width, width, thickness), top, outline) * width / 2
+    bases: dict[Support, float] = {
+        supports.four_legs: 6, supports.three_legs: 2 * (outline == ROUND), supports.pedestal: 1.5,
+        supports.sled: outline < ROUND, supports.swivel: 0.5,
+    }  # fmt: skip
+    section = s.pick({SHARP: 1, ROUND: 1.5})
+    s.pick(bases)(s, Deck(half, half, top - 0.85 * thickness, s.between(0.024, 0.044), section))
+
+
+def bench(s: Sketch) -> None:
+    width, depth, top = s.between(0.95, 1.8), s.between(0.33, 0.5), s.between(0.42, 0.48)
+    thickness, bar = s.between(0.03, 0.09), s.between(0.04, 0.065)
+    section = s.pick({SHARP: 3, ROUND: 1})
+    flat = _seat(s, (width, depth, thickness), top, s.between(SHARP, 0.12))
+    x, y = flat * width / 2, flat * depth / 2
+    bases: dict[Support, float] = {
+        supports.four_legs: 5, supports.slabs: 2, supports.sled: 1.5, supports.crossed_legs: 0.7,
+    }  # fmt: skip
+    s.pick(bases)(s, Deck(x - s.maybe(0.4, 0.04, 0.15), y, top - 0.85 * thickness, bar, section))
+    if s.chance(0.5):
+        back = Back(x, y - 0.025, top - thickness / 4, s.between(0.33, 0.48), s.between(0.05, 0.22),
+                    bar, section)  # fmt: skip
+        s.pick({backs.slats: 2, backs.ladder: 3, backs.panel: 1})(s, back)
+        if s.chance(0.55):
+            backs.arms(s, back, x, -y, framed=True)

@@ -1,0 +1,63 @@
+"""Where the corpus gets its meshes: the furniture programs, and folders of real furniture."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..assembly import Assembly
+from ..geometry.mesh import Mesh, join
+from ..geometry.points import bounds
+from ..geometry.superquadric import tessellate
+from ..geometry.transforms import Z, rotation, scaling, translation
+from ..io.read import read_shape
+from .corpus import MeshSource
+from .programs import draw
+
+# How often each category is drawn: those with the most families come up most.
+SHARES = {
+    "chair": 0.37, "table": 0.27, "sofa": 0.12, "bed": 0.09,
+    "stool": 0.04, "bench": 0.03, "shelf": 0.04, "cabinet": 0.04,
+}  # fmt: skip
+_DISPENSABLE = ("Stretcher", "Apron", "Slat", "Cushion", "Pillow", "Mattress", "Handle", "Panel")
+
+
+def program_piece(random: np.random.Generator) -> Assembly:
+    category = str(random.choice(list(SHARES), p=list(SHARES.values())))
+    return draw(category, int(random.integers(2**62)))
+
+
+def program_mesh(random: np.random.Generator) -> Mesh:
+    """A program's piece made less regular, as real furniture is."""
+    piece = program_piece(random)
+    shapes = piece.shapes.copy()
+    slender = shapes[:, :3] < 0.04
+    shapes[:, :3] *= np.where(slender, np.exp(random.normal(0.05, 0.22, (len(shapes), 1))), 1)
+    dropped = [role for role in _DISPENSABLE if random.random() < 0.1]
+    meshes = replace(piece, shapes=shapes).part_meshes()
+    kept = [mesh for mesh, role in zip(meshes, piece.roles, strict=True) if role not in dropped]
+    if "Top" in piece.roles and random.random() < 0.12:
+        top = bounds(meshes[piece.roles.index("Top")].vertices)
+        kept += [_clutter(top, random) for _ in range(random.integers(1, 4))]
+    return _stretched(join(kept), random)
+
+
+def _clutter(top: np.ndarray, random: np.random.Generator) -> Mesh:
+    size = random.uniform(0.015, (0.25, 0.12, 0.2))
+    shape = np.array([*size, *random.choice([0.05, 1.0], 2), 0, 0, 0])
+    place = [*random.uniform(0.6 * top[0, :2], 0.6 * top[1, :2]), top[1, 2] + 0.95 * size[2]]
+    return tessellate(shape).moved(translation(place) @ rotation(Z, random.normal(0, 0.3)))
+
+
+def _stretched(mesh: Mesh, random: np.random.Generator) -> Mesh:
+    return mesh.moved(scaling(np.exp(random.normal(0, 0.08, 3))))
+
+
+def _file_mesh(path: Path, random: np.random.Generator) -> Mesh:
+    return _stretched(read_shape(path), random)
+
+
+def file_sources(files: list[Path], copies: int) -> list[MeshSource]:
+    """Each file several times; every copy is stretched and viewed differently."""
+    return [partial(_file_mesh, path) for path in files for _ in range(copies)]

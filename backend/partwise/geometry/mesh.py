@@ -1,0 +1,52 @@
+"""Triangle meshes. Blender's process imports this too, so it needs numpy alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from .transforms import apply
+
+
+class Mesh(NamedTuple):
+    vertices: Floats  # (n, 3)
+    faces: Indices  # (m, 3), anticlockwise seen from outside; a point cloud has none
+
+    @classmethod
+    def cloud(cls, points: Floats) -> "Mesh":
+        return cls(points, np.empty((0, 3), int))
+
+    def moved(self, matrix: Floats) -> "Mesh":
+        mirrors = np.linalg.det(matrix[:3, :3]) < 0
+        return Mesh(apply(matrix, self.vertices), self.faces[:, ::-1] if mirrors else self.faces)
+
+    def area_vectors(self) -> Floats:
+        """(m, 3) face normals, each as long as its face is large."""
+        a, b, c = self.vertices[self.faces.T]
+        return np.cross(b - a, c - a) / 2
+
+    def area(self) -> float:
+        return float(np.linalg.norm(self.area_vectors(), axis=1).sum())
+
+    def normals(self) -> Floats:
+        """(n, 3) vertex normals. Weighting by area keeps a board flat up to its bevel."""
+        corners, vectors = self.faces.ravel(), self.area_vectors().repeat(3, axis=0)
+        sums = np.stack([np.bincount(corners, v, len(self.vertices)) for v in vectors.T], axis=1)
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
+
+    def sample(self, count: int, random: np.random.Generator) -> Floats:
+        """(count, 3) points spread over the faces by area, face after face."""
+        total = np.cumsum(np.linalg.norm(self.area_vectors(), axis=1))
+        chosen = np.searchsorted(total, (np.arange(count) + random.random()) / count * total[-1])
+        a, b, c = self.vertices[self.faces[chosen].T]
+        reach, across = np.sqrt(random.random((count, 1))), random.random((count, 1))
+        return a + reach * (b - a + across * (c - b))
+
+
+def join(meshes: Sequence[Mesh]) -> Mesh:
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=True)]),
+    )

@@ -1,0 +1,44 @@
+"""Point clouds as (n, 3) arrays."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Indices
+from .transforms import affine
+
+
+def bounds(points: Floats) -> Floats:
+    """(2, 3): the lowest and the highest corner."""
+    columns = np.ascontiguousarray(points.T)  # numpy reduces long rows far faster than columns
+    return np.array([columns.min(axis=1), columns.max(axis=1)])
+
+
+def diagonal(points: Floats) -> float:
+    low, high = bounds(points)
+    return float(np.linalg.norm(high - low))
+
+
+def normalising(points: Floats) -> Floats:
+    """The transform that centres the points' box and makes its diagonal 1."""
+    scale = 1 / diagonal(points)
+    return affine(np.eye(3) * scale, -bounds(points).mean(axis=0) * scale)
+
+
+def thin(points: Floats, spacing: float) -> Indices:
+    """One point from each occupied cell of a grid, in their original order."""
+    if not len(points):
+        return np.empty(0, int)
+    cells = ((points - bounds(points)[0]) / spacing).astype(np.int64)
+    keys = (cells[:, 0] << 42) | (cells[:, 1] << 21) | cells[:, 2]
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def resample(points: Floats, count: int, random: np.random.Generator) -> Floats:
+    """Exactly `count` of the points, shuffled; they repeat only if there are too few."""
+    return points[np.resize(random.permutation(len(points)), count)]
+
+
+def distances(points: Floats, targets: Floats, limit: float = np.inf) -> Floats:
+    """From each point to its nearest target, or `limit` if that is less. A limit saves time."""
+    tree = KDTree(targets, balanced_tree=False, compact_nodes=False)
+    return np.minimum(tree.query(points, distance_upper_bound=limit)[0], limit)

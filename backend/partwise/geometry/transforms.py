@@ -1,0 +1,38 @@
+"""4 x 4 transforms that act on (n, 3) points. Needs numpy alone."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+
+X, Y, Z = 0, 1, 2
+
+
+def apply(matrix: Floats, points: Floats) -> Floats:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def affine(linear: ArrayLike, offset: ArrayLike = 0.0) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, offset
+    return matrix
+
+
+def translation(offset: ArrayLike) -> Floats:
+    return affine(np.eye(3), offset)
+
+
+def scaling(factors: ArrayLike) -> Floats:
+    return affine(np.eye(3) * np.asarray(factors))
+
+
+def rotation(axis: int, angle: float) -> Floats:
+    """Anticlockwise about X, Y or Z, in radians."""
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(4)
+    matrix[first, first] = matrix[second, second] = np.cos(angle)
+    matrix[second, first], matrix[first, second] = np.sin(angle), -np.sin(angle)
+    return matrix
+
+
+MIRROR = scaling((-1, 1, 1))  # swaps a piece's left and right

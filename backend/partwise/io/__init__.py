@@ -1,0 +1,1 @@
+"""Shapes to and from files."""

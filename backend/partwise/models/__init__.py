@@ -1,0 +1,1 @@
+"""The networks. One class for each paper, with a `paper` and a `product` configuration."""

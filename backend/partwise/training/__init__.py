@@ -1,0 +1,1 @@
+"""Training: one resumable loop, and what each model learns in it."""

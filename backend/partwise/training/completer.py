@@ -1,0 +1,104 @@
+"""What the factor VAE and the frame finder learn from simulated scans."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..arrays import Floats
+from ..data.corpus import Corpus
+from ..data.damage import Example, simulate
+from ..geometry.frame import Frame
+from ..geometry.points import bounds
+from ..geometry.solid import SOFTNESS, THICKENING
+from ..geometry.transforms import Z, apply, rotation
+from ..models.factor_vae import FactorVae, reconstruction_loss
+from ..models.frame_finder import HEADINGS, FrameFinder
+from ..models.tensors import to_tensor
+from .loop import Losses
+
+KL_WEIGHT = 2e-4  # lambda of Eq. 13, once annealed
+_ANNEALING = 0.3  # the share of training over which it grows
+_OUTWARD = np.array([[-1], [1]])
+
+
+def _examples(corpora: Sequence[Corpus], count: int, random: np.random.Generator) -> list[Example]:
+    """Each corpus is drawn from in proportion to its size."""
+    sizes = np.array([len(corpus) for corpus in corpora])
+    chosen = (corpora[index] for index in random.choice(len(sizes), count, p=sizes / sizes.sum()))
+    return [simulate(corpus[random.integers(len(corpus))], random) for corpus in chosen]
+
+
+def _apply(matrix: Floats, points: Floats) -> Floats:
+    return apply(matrix.astype(np.float32), points)
+
+
+def _boxes(example: Example, heading: float) -> tuple[Floats, Floats]:
+    """Of the scan and of the whole piece, if they are taken to have this heading."""
+    turn = rotation(Z, -heading)
+    return bounds(_apply(turn, example.scan)), bounds(_apply(turn, example.whole))
+
+
+def mistaken_frame(example: Example, random: np.random.Generator) -> Frame:
+    """The true frame, with errors like the frame finder's."""
+    heading = random.normal(0, random.choice([0.004, 0.015, 0.06], p=[0.5, 0.4, 0.1]))
+    heading += np.pi / 2 * random.choice(4, p=[0.88, 0.03, 0.06, 0.03])
+    seen, whole = _boxes(example, heading)
+    gaps = (whole - seen) * _OUTWARD * random.uniform(0.55, 1.3, (2, 3))
+    gaps += random.normal(0, 1, (2, 3)) * random.choice([0.002, 0.006, 0.025], (2, 3), p=[0.6, 0.3, 0.1])
+    return Frame(heading, seen + gaps.clip(-0.003) * _OUTWARD)
+
+
+def completion_losses(
+    model: FactorVae, corpora: Sequence[Corpus], batch: int, guided: float,
+    random: np.random.Generator, progress: float,
+) -> Losses:  # fmt: skip
+    """Eq. 13. Only the share `guided` of the batch sees the posterior (all of it, in the paper).
+
+    The rest follows the prior's means, which so learn to give the most likely completion.
+    """
+    examples = _examples(corpora, batch, random)
+    frames = [mistaken_frame(example, random) for example in examples]
+    cubes = [frame.to_cube() for frame in frames]
+
+    def in_cubes(clouds: list[Floats]) -> Tensor:
+        return to_tensor(list(map(_apply, cubes, clouds)), model)
+
+    known = round(guided * batch)
+    extent = to_tensor([frame.extent for frame in frames], model)
+    observed = model.observe(in_cubes([e.scan for e in examples]), extent)
+    whole = model.encode(in_cubes([e.whole for e in examples[:known]]), extent[:known]) if known else None
+    noise = [extent.new_zeros(batch, *shape) for shape in model.noise_shapes()]
+    field, divergence = model.field(observed, noise, whole)
+    queries = in_cubes([e.queries for e in examples])
+    distances = to_tensor([e.distances for e in examples], model)
+    occupancy = torch.sigmoid((THICKENING - distances) / SOFTNESS)
+    return {
+        "occupancy": reconstruction_loss(model.occupancy(field, queries), occupancy, queries),
+        "kl": KL_WEIGHT * min(0.05 + progress / _ANNEALING, 1) * divergence / batch,
+    }
+
+
+def frame_losses(
+    model: FrameFinder, corpora: Sequence[Corpus], batch: int,
+    random: np.random.Generator, progress: float,
+) -> Losses:  # fmt: skip
+    scans, extents, gaps, headings = [], [], [], []
+    for example in _examples(corpora, batch, random):
+        squared_up = random.random() < 0.7  # as most scans are before the network sees them
+        heading = np.pi / 2 * random.integers(4) + random.normal(0, 0.02 if squared_up else 2)
+        seen, whole = _boxes(example, -heading)
+        frame = Frame(-heading, seen)
+        scans.append(_apply(frame.to_cube(), example.scan))
+        extents.append(frame.extent)
+        gaps.append((whole - seen) * _OUTWARD / frame.diagonal)
+        headings.append(heading)
+    guess = model(to_tensor(scans, model), to_tensor(extents, model))
+    offsets = np.arange(HEADINGS) * 2 * np.pi / HEADINGS - np.array(headings)[:, None]
+    near_truth = to_tensor(200 * np.cos(offsets), model).softmax(dim=1)
+    return {
+        "heading": 0.1 * functional.cross_entropy(guess.headings, near_truth),
+        "box": 10 * functional.smooth_l1_loss(guess.gaps, to_tensor(gaps, model), beta=0.005),
+    }

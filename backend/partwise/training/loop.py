@@ -1,0 +1,125 @@
+"""The one training loop. Every step is seeded by its number, so a resumed run repeats exactly."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from tqdm import tqdm
+
+Losses = dict[str, Tensor]  # weighted terms, which are summed
+Objective = Callable[[np.random.Generator, float], Losses]  # of randomness and progress, 0 to 1
+
+_SAVE_EVERY_SECONDS = 90
+_WARM_UP_STEPS = 100
+_COOL_DOWN = 0.6  # the share of the steps over which the learning rate falls to zero
+_VALIDATION_BATCHES = 6
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    model: nn.Module  # saved whole
+    objective: Objective
+    steps: int
+    learning_rate: float
+    trained: Iterable[nn.Module] = ()  # the modules that learn, if not all of the model
+    validation: Objective | None = None
+    muon: bool = True  # train the large matrices with Muon, and only the rest with Adam
+    momentum: float = 0.9
+    half_precision: bool = False
+
+
+def train(stage: Stage, folder: Path) -> None:
+    """Runs what is left of a stage. Its checkpoint and its log of losses are kept in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    checkpoint = folder / f"{stage.name}.safetensors"
+    trained = nn.ModuleList(stage.trained or [stage.model])
+    stage.model.requires_grad_(False).eval()
+    optimisers = _optimisers(stage, list(trained.requires_grad_(True).parameters()))
+    done = _restore(checkpoint, stage.model, optimisers) if checkpoint.exists() else 0
+    recent: list[Losses] = []
+    saved_at = time.monotonic()
+    steps = tqdm(range(done, stage.steps), stage.name, stage.steps, initial=done, mininterval=10)
+    for step in steps:
+        trained.train()
+        losses = _evaluate(stage, stage.objective, step, step / stage.steps)
+        torch.stack(list(losses.values())).sum().backward()
+        nn.utils.clip_grad_norm_(trained.parameters(), 1.0, error_if_nonfinite=True)
+        warm, cool = (step + 1) / _WARM_UP_STEPS, (1 - step / stage.steps) / _COOL_DOWN
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = stage.learning_rate * min(warm, cool, 1)
+            optimiser.step()
+            optimiser.zero_grad()
+        recent.append({name: loss.detach() for name, loss in losses.items()})
+        trained.eval()
+        if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or step + 1 == stage.steps:
+            _save(checkpoint, stage.model, optimisers, step + 1)
+            with checkpoint.with_suffix(".jsonl").open("a") as log:
+                entry = {"step": step + 1, "training": _means(recent), "validation": validate(stage)}
+                print(json.dumps(entry), file=log)
+            recent, saved_at = [], time.monotonic()
+
+
+@torch.no_grad()
+def validate(stage: Stage) -> dict[str, float]:
+    if stage.validation is None:
+        return {}
+    return _means([_evaluate(stage, stage.validation, n, 1) for n in range(_VALIDATION_BATCHES)])
+
+
+def _evaluate(stage: Stage, objective: Objective, seed: int, progress: float) -> Losses:
+    torch.manual_seed(seed)
+    device = next(stage.model.parameters()).device
+    with torch.autocast(device.type, torch.bfloat16, enabled=stage.half_precision):
+        return objective(np.random.default_rng(seed), progress)
+
+
+def _means(rows: list[Losses]) -> dict[str, float]:
+    return {name: round(torch.stack([r[name] for r in rows]).mean().item(), 6) for name in rows[0]}
+
+
+def _optimisers(stage: Stage, parameters: list[nn.Parameter]) -> list[torch.optim.Optimizer]:
+    def for_muon(parameter: nn.Parameter) -> bool:
+        return stage.muon and parameter.ndim == 2 and min(parameter.shape) >= 32
+
+    others = [parameter for parameter in parameters if not for_muon(parameter)]
+    adam = torch.optim.Adam(others, betas=(stage.momentum, 0.99), fused=True)
+    if len(others) == len(parameters):
+        return [adam]
+    matrices = list(filter(for_muon, parameters))
+    return [adam, torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw")]
+
+
+def _save(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer], step: int) -> None:
+    tensors = {"step": torch.tensor(step)}
+    tensors |= {f"model/{name}": value for name, value in model.state_dict().items()}
+    for number, optimiser in enumerate(optimisers):
+        for index, state in optimiser.state_dict()["state"].items():
+            tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
+    unfinished = path.with_suffix(".part")
+    save_file({name: value.contiguous() for name, value in tensors.items()}, unfinished)
+    unfinished.replace(path)
+
+
+def _restore(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer]) -> int:
+    tensors = load_file(path)
+    model.load_state_dict(_under("model", tensors))
+    for number, optimiser in enumerate(optimisers):
+        state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        for key, value in _under(str(number), tensors).items():
+            index, name = key.split("/")
+            state[int(index)][name] = value
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": dict(state)})
+    return int(tensors["step"])
+
+
+def _under(folder: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    prefix = f"{folder}/"
+    return {k.removeprefix(prefix): value for k, value in tensors.items() if k.startswith(prefix)}
