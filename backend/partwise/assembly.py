@@ -30,6 +30,12 @@ class Assembly:
     roles: tuple[str, ...]  # (parts,), such as "Leg"
     latent: Latent | None = None
 
+    def shape_names(self) -> list[str]:
+        """Each shape's role, numbered from the second shape of that role on."""
+        roles = [self.roles[part] for part in np.unique(self.assignment, return_index=True)[1]]
+        repeats = [roles[:index].count(role) for index, role in enumerate(roles)]
+        return [f"{role} {n + 1}" if n else role for role, n in zip(roles, repeats, strict=True)]
+
     def shape_meshes(self, resolution: int = 2) -> list[Mesh]:
         return [superquadric.tessellate(shape, resolution) for shape in self.shapes]
 

@@ -41,14 +41,19 @@ def record(mesh: Mesh, random: np.random.Generator) -> Corpus:
 
 
 def prepare(path: Path, sources: Sequence[MeshSource]) -> Corpus:
-    """Opens the corpus at `path`, which is first built from `sources` if it is not there."""
+    return cached(path, RECORD, len(sources), lambda index, random: record(sources[index](random), random))
+
+
+def cached(
+    path: Path, layout: np.dtype, count: int, make: Callable[[int, np.random.Generator], Corpus]
+) -> Corpus:
+    """Opens the records at `path`, which are first made, each from its own seed, if need be."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")
-        records = np.lib.format.open_memmap(unfinished, "w+", RECORD, (len(sources),))
-        for index, source in enumerate(tqdm(sources, desc=path.stem, mininterval=5)):
-            random = np.random.default_rng(index)
-            records[index] = record(source(random), random)
+        records = np.lib.format.open_memmap(unfinished, "w+", layout, (count,))
+        for index in tqdm(range(count), path.stem, mininterval=5):
+            records[index] = make(index, np.random.default_rng(index))
         records.flush()
         del records
         unfinished.replace(path)

@@ -1,12 +1,13 @@
 """Simulated scans: a corpus record is warped into a new piece, then partly seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
 from ..geometry.transforms import X, Y, rotation
-from .corpus import QUERIES, SURFACE_POINTS, VIEW_POINTS, VIEWS
+from .corpus import QUERIES, SURFACE_POINTS, VIEW_POINTS, VIEWS, Corpus
 
 SCAN_POINTS = 12288
 _WHOLE_POINTS, _QUERIES = 6144, 2048
@@ -25,6 +26,13 @@ class Example:
     whole: Floats  # (n, 3)
     queries: Floats  # (q, 3)
     distances: Floats  # (q,), signed
+
+
+def draw_examples(corpora: Sequence[Corpus], count: int, random: np.random.Generator) -> list[Example]:
+    """Each corpus is drawn from in proportion to its size."""
+    sizes = np.array([len(corpus) for corpus in corpora])
+    chosen = (corpora[index] for index in random.choice(len(sizes), count, p=sizes / sizes.sum()))
+    return [simulate(corpus[random.integers(len(corpus))], random) for corpus in chosen]
 
 
 def simulate(record: np.void, random: np.random.Generator) -> Example:

@@ -8,6 +8,7 @@ from ..arrays import Floats
 from .transforms import Z, affine, rotation
 
 MARGIN = 1.2  # the completer's cube is this much larger than the box, which may be wrong
+OUTWARD = np.array([[-1], [1]])  # the way each of a box's two corners moves as it grows
 _THINNEST = 0.06  # of the diagonal, so that a flat scan does not get a flat cube
 
 

@@ -24,13 +24,22 @@ def normalising(points: Floats) -> Floats:
     return affine(np.eye(3) * scale, -bounds(points).mean(axis=0) * scale)
 
 
+def _cell_keys(points: Floats, spacing: float) -> Indices:
+    cells = ((points - bounds(points)[0]) / spacing).astype(np.int64)
+    return (cells[:, 0] << 42) | (cells[:, 1] << 21) | cells[:, 2]
+
+
+def cell_members(points: Floats, spacing: float) -> tuple[Indices, Indices]:
+    """The first point in each occupied cell of a grid, and each point's place in that list."""
+    _, firsts, members = np.unique(_cell_keys(points, spacing), return_index=True, return_inverse=True)
+    return firsts, members
+
+
 def thin(points: Floats, spacing: float) -> Indices:
     """One point from each occupied cell of a grid, in their original order."""
     if not len(points):
         return np.empty(0, int)
-    cells = ((points - bounds(points)[0]) / spacing).astype(np.int64)
-    keys = (cells[:, 0] << 42) | (cells[:, 1] << 21) | cells[:, 2]
-    return np.sort(np.unique(keys, return_index=True)[1])
+    return np.sort(np.unique(_cell_keys(points, spacing), return_index=True)[1])
 
 
 def resample(points: Floats, count: int, random: np.random.Generator) -> Floats:

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
+from ..errors import PartwiseError
+from ..options import UP_AXES
 
 X, Y, Z = 0, 1, 2
 
@@ -33,6 +35,14 @@ def rotation(axis: int, angle: float) -> Floats:
     matrix[first, first] = matrix[second, second] = np.cos(angle)
     matrix[second, first], matrix[first, second] = np.sin(angle), -np.sin(angle)
     return matrix
+
+
+def upright(up: str) -> Floats:
+    """The rotation that takes an axis, named as in "y" or "-z", to +Z."""
+    if up not in UP_AXES:
+        raise PartwiseError(f"Up must be one of {', '.join(UP_AXES)}, not {up!r}.")
+    axis, quarters = {"x": (Y, -1), "y": (X, 1), "z": (X, 0)}[up[-1]]
+    return rotation(axis, (quarters + 2 * up.startswith("-")) * np.pi / 2).round()
 
 
 MIRROR = scaling((-1, 1, 1))  # swaps a piece's left and right

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from ..arrays import Floats
 from ..data.corpus import Corpus
-from ..data.damage import Example, simulate
-from ..geometry.frame import Frame
+from ..data.damage import Example, draw_examples
+from ..geometry.frame import OUTWARD, Frame
 from ..geometry.points import bounds
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import Z, apply, rotation
@@ -21,14 +21,6 @@ from .loop import Losses
 
 KL_WEIGHT = 2e-4  # lambda of Eq. 13, once annealed
 _ANNEALING = 0.3  # the share of training over which it grows
-_OUTWARD = np.array([[-1], [1]])
-
-
-def _examples(corpora: Sequence[Corpus], count: int, random: np.random.Generator) -> list[Example]:
-    """Each corpus is drawn from in proportion to its size."""
-    sizes = np.array([len(corpus) for corpus in corpora])
-    chosen = (corpora[index] for index in random.choice(len(sizes), count, p=sizes / sizes.sum()))
-    return [simulate(corpus[random.integers(len(corpus))], random) for corpus in chosen]
 
 
 def _apply(matrix: Floats, points: Floats) -> Floats:
@@ -46,9 +38,9 @@ def mistaken_frame(example: Example, random: np.random.Generator) -> Frame:
     heading = random.normal(0, random.choice([0.004, 0.015, 0.06], p=[0.5, 0.4, 0.1]))
     heading += np.pi / 2 * random.choice(4, p=[0.88, 0.03, 0.06, 0.03])
     seen, whole = _boxes(example, heading)
-    gaps = (whole - seen) * _OUTWARD * random.uniform(0.55, 1.3, (2, 3))
+    gaps = (whole - seen) * OUTWARD * random.uniform(0.55, 1.3, (2, 3))
     gaps += random.normal(0, 1, (2, 3)) * random.choice([0.002, 0.006, 0.025], (2, 3), p=[0.6, 0.3, 0.1])
-    return Frame(heading, seen + gaps.clip(-0.003) * _OUTWARD)
+    return Frame(heading, seen + gaps.clip(-0.003) * OUTWARD)
 
 
 def completion_losses(
@@ -59,7 +51,7 @@ def completion_losses(
 
     The rest follows the prior's means, which so learn to give the most likely completion.
     """
-    examples = _examples(corpora, batch, random)
+    examples = draw_examples(corpora, batch, random)
     frames = [mistaken_frame(example, random) for example in examples]
     cubes = [frame.to_cube() for frame in frames]
 
@@ -86,14 +78,14 @@ def frame_losses(
     random: np.random.Generator, progress: float,
 ) -> Losses:  # fmt: skip
     scans, extents, gaps, headings = [], [], [], []
-    for example in _examples(corpora, batch, random):
+    for example in draw_examples(corpora, batch, random):
         squared_up = random.random() < 0.7  # as most scans are before the network sees them
         heading = np.pi / 2 * random.integers(4) + random.normal(0, 0.02 if squared_up else 2)
         seen, whole = _boxes(example, -heading)
         frame = Frame(-heading, seen)
         scans.append(_apply(frame.to_cube(), example.scan))
         extents.append(frame.extent)
-        gaps.append((whole - seen) * _OUTWARD / frame.diagonal)
+        gaps.append((whole - seen) * OUTWARD / frame.diagonal)
         headings.append(heading)
     guess = model(to_tensor(scans, model), to_tensor(extents, model))
     offsets = np.arange(HEADINGS) * 2 * np.pi / HEADINGS - np.array(headings)[:, None]

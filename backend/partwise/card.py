@@ -1,0 +1,27 @@
+"""A model pack's card. Blender's process reads it too, so this needs no other package."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .errors import PartwiseError
+
+BUNDLED = Path(__file__).parent / "weights"
+CARD_NAME = "card.json"
+FORMAT, VERSION = "partwise-pack", 1
+
+
+def read_card(folder: Path = BUNDLED) -> dict[str, Any]:
+    try:
+        card = json.loads((folder / CARD_NAME).read_bytes())
+    except (OSError, ValueError) as error:
+        raise PartwiseError(f"{folder} is not a model pack: cannot read its {CARD_NAME}.") from error
+    if not isinstance(card, dict) or card.get("format") != FORMAT:
+        raise PartwiseError(f"{folder} is not a Partwise model pack.")
+    if card["version"] > VERSION:
+        raise PartwiseError(f"The pack {folder} needs a newer Partwise.")
+    return card
+
+
+def categories(card: dict[str, Any]) -> list[str]:
+    return card["models"]["generator"]["config"]["categories"]

@@ -1,0 +1,1 @@
+"""The steps of Complete, in the order clean, orient, infer, surface, evidence."""

@@ -1,0 +1,43 @@
+"""From occupancy to a closed mesh, in canonical coordinates."""
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import csr_array
+from skimage.measure import marching_cubes
+
+from ..arrays import Floats
+from ..geometry.mesh import Mesh
+from ..geometry.solid import THICKENING
+from ..geometry.transforms import apply, translation
+from .infer import SIDE, Occupancy
+
+LEVEL = -0.3  # the logit of the surface: below zero, as a leg of uncertain place is still a leg
+_CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
+_SHRINK = 0.85  # the share of the training shapes' thickening that is taken back
+
+
+def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
+    field = occupancy.logits - LEVEL
+    nodes = tuple(apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int).T)
+    field[nodes] = np.maximum(field[nodes], 0.5)  # what was scanned is there, whatever the model says
+    islands = ndimage.label(field > 0, np.ones((3, 3, 3)))[0]
+    volumes = np.bincount(islands.ravel())
+    kept = volumes > _CRUMB * volumes[1:].sum()
+    kept |= np.bincount(islands[nodes], minlength=len(volumes)) > 0.002 * len(observed)
+    field[~kept[islands]] = -0.5
+    closed = np.pad(field, 1, constant_values=-8)
+    vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
+    mesh = Mesh(vertices.astype(float), faces).moved(np.linalg.inv(occupancy.to_grid) @ translation(-1))
+    mesh = smooth(mesh, 2)
+    return smooth(Mesh(mesh.vertices - _SHRINK * THICKENING * mesh.normals(), mesh.faces), 2)
+
+
+def smooth(mesh: Mesh, passes: int) -> Mesh:
+    """Taubin's smoothing, which does not thin the legs."""
+    vertices = mesh.vertices
+    starts, ends = mesh.faces.ravel(), np.roll(mesh.faces, 1, axis=1).ravel()
+    weights = 1 / np.bincount(starts)[starts]
+    average = csr_array((weights, (starts, ends)), shape=(len(vertices),) * 2)
+    for step in (0.6, -0.63) * passes:
+        vertices = vertices + step * (average @ vertices - vertices)
+    return Mesh(vertices, mesh.faces)

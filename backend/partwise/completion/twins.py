@@ -1,0 +1,40 @@
+"""SPA-VAE's two completions (its Section 4.2). All positions are canonical: see Frame."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.mesh import Mesh
+from ..geometry.points import normalising
+from ..geometry.distance import part_distances
+from ..geometry.transforms import apply
+from ..assembly import Assembly
+from ..models.spa_vae.model import SpaVae
+from ..models.tensors import to_tensor
+
+_ENCODED_POINTS = 512
+_ON_PART = 0.06  # points further from every primitive belong to none
+
+
+def infer_parts(model: SpaVae, points: Floats) -> tuple[Assembly, Floats]:
+    """The parts that the encoder sees in a shuffled scan, and the transform onto the scan."""
+    code = model.encoder(to_tensor([points[:_ENCODED_POINTS]], model)).mean
+    piece = model.layout.to_assembly(model.decoder(code).slots, 0, "", None)
+    return piece, normalising(piece.mesh().vertices) if model.config.furniture else np.eye(4)
+
+
+def reconstruction(piece: Assembly, placing: Floats) -> Mesh:
+    """Completion-R."""
+    return piece.mesh().moved(placing)
+
+
+def similarity(piece: Assembly, placing: Floats, points: Floats) -> Floats:
+    """Completion-S: each point is copied from its nearest part to all parts of the same shape."""
+    own = apply(np.linalg.inv(placing), points)
+    gaps = np.abs(part_distances(piece.shapes[piece.assignment], piece.poses, own)) * placing[0, 0]
+    labels = np.where(gaps.min(axis=0) < _ON_PART, gaps.argmin(axis=0), -1)
+    twins = np.equal.outer(piece.assignment, piece.assignment) & ~np.eye(len(piece.poses), dtype=bool)
+    copies = [
+        apply(placing @ piece.poses[target] @ np.linalg.inv(piece.poses[source]), own[labels == source])
+        for source, target in np.argwhere(twins)
+    ]
+    return np.vstack([np.empty((0, 3)), *copies])

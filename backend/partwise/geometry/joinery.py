@@ -1,0 +1,122 @@
+"""The last pass over a generated piece: what a joiner would check before letting it go."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import ConvexHull
+
+from ..arrays import Floats
+from ..assembly import Assembly
+from .distance import part_distances
+from .superquadric import SIZE, TAPER, deform, gauge
+
+_SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
+_PLAIN = 0.012  # tapers and bends below this are noise
+_CENTRED = 0.006  # metres
+_FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
+_TOUCH = 0.0015
+_WIDEST_GAP = 0.02  # that is closed by growing a part
+
+_TICKS = np.meshgrid([-1, 0, 1], [-1, 0, 1], [-1, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 1])
+_LATTICE = np.reshape(_TICKS, (3, -1))[:, np.abs(_TICKS).max(axis=0).ravel() == 1]
+
+
+def finish(piece: Assembly) -> Assembly:
+    return _close_joints(_level_feet(_square_up(piece)))
+
+
+def is_sound(piece: Assembly) -> bool:
+    """Whether the piece holds together, and its weight falls well inside its feet."""
+    points = _outline(piece)
+    if connected_components(_gaps(piece, points) < _TOUCH)[0] > 1:
+        return False
+    size = piece.shapes[piece.assignment, SIZE]
+    areas = (size * np.roll(size, 1, axis=1)).sum(axis=1)
+    centre = np.average(points.mean(axis=1), axis=0, weights=areas)
+    reach = np.linalg.norm(np.ptp(points, axis=(0, 1)))
+    feet = points[points[..., 2] < 0.009 * reach][:, :2]
+    if len(feet) < 3:
+        return False
+    edges = ConvexHull(feet, qhull_options="QJ").equations
+    return bool((edges @ (*centre[:2], 1) < -0.04 * reach).all())
+
+
+def _outline(piece: Assembly) -> Floats:
+    """(parts, n, 3): the corners, edges and face centres of each part."""
+    on_box = _LATTICE[:, None] * piece.shapes[:, SIZE].T[..., None]
+    local = np.stack(deform(piece.shapes, *(on_box / gauge(piece.shapes, *on_box))), axis=-1)
+    linear, offsets = piece.poses[:, :3, :3], piece.poses[:, None, :3, 3]
+    return local[piece.assignment] @ linear.transpose(0, 2, 1) + offsets
+
+
+def _gaps(piece: Assembly, points: Floats) -> Floats:
+    """(parts, parts), negative where two parts overlap."""
+    arrays = piece.shapes[piece.assignment], piece.poses, points.reshape(-1, 3)
+    distances = part_distances(*(array.astype(np.float32) for array in arrays))
+    one_way = distances.reshape(len(points), len(points), -1).min(axis=2)
+    return np.minimum(one_way, one_way.T)
+
+
+def _square_up(piece: Assembly) -> Assembly:
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
+    deformations = shapes[:, TAPER.start :]
+    deformations[np.abs(deformations) < _PLAIN] = 0
+    linear = poses[:, :3, :3]
+    aligned = np.abs(linear) > np.cos(_SQUARE)
+    beside = aligned.any(axis=1, keepdims=True) | aligned.any(axis=2, keepdims=True)
+    left, _, right = np.linalg.svd(np.where(beside, np.sign(linear) * aligned, linear))
+    poses[:, :3, :3] = left @ right
+    poses[np.abs(poses[:, 0, 3]) < _CENTRED, 0, 3] = 0
+    return replace(piece, shapes=shapes, poses=poses)
+
+
+def _level_feet(piece: Assembly) -> Assembly:
+    """Stands the piece on z = 0, lengthening short legs so that their joints stay closed."""
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
+    lowest = _lowest(piece)
+    poses[:, 2, 3] -= lowest.min()
+    lowest -= lowest.min()
+    feet = lowest < _FOOT
+    stands_upright = feet & (np.abs(poses[:, 2, 2]) > 0.7)
+    if stands_upright.any():  # parts lying beside the legs, such as a low shelf, are no feet
+        feet &= stands_upright | (lowest < _FOOT / 3)
+    growth = np.zeros(len(shapes))
+    np.maximum.at(growth, piece.assignment[stands_upright], lowest[stands_upright] / 2)
+    shapes[:, 2] += growth
+    poses[feet, 2, 3] -= _lowest(replace(piece, shapes=shapes, poses=poses))[feet]
+    return replace(piece, shapes=shapes, poses=poses)
+
+
+def _lowest(piece: Assembly) -> Floats:
+    meshes = piece.shape_meshes()
+    rows = zip(piece.assignment, piece.poses[:, 2], strict=True)
+    return np.array([(meshes[shape].vertices @ row[:3]).min() + row[3] for shape, row in rows])
+
+
+def _close_joints(piece: Assembly) -> Assembly:
+    """Grows each loose part, along whichever of its axes needs least, until it meets the body."""
+    gaps = _gaps(piece, _outline(piece))
+    count, groups = connected_components(gaps < _TOUCH)
+    if count == 1:
+        return piece
+    body = groups == np.bincount(groups).argmax()
+    shapes = piece.shapes.copy()
+    for group in set(groups[~body]):
+        members = np.flatnonzero(groups == group)
+        reach = gaps[members][:, groups != group]
+        nearest, other = np.unravel_index(reach.argmin(), reach.shape)
+        part, gap = members[nearest], reach.min()
+        if gap < _WIDEST_GAP:
+            shape, target = piece.assignment[part], np.flatnonzero(groups != group)[other]
+            axis = _axis_towards(piece, part, target)
+            shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + _TOUCH
+    return _level_feet(replace(piece, shapes=shapes))
+
+
+def _axis_towards(piece: Assembly, part: int, target: int) -> int:
+    """The axis of `part` whose growth brings it nearest to `target`."""
+    shapes = piece.shapes[piece.assignment[[part, part, part, target]]]
+    shapes[:3, SIZE] += 0.003 * np.eye(3)
+    trial = replace(piece, shapes=shapes, poses=piece.poses[[part, part, part, target]], assignment=np.arange(4))
+    return int(_gaps(trial, _outline(trial))[3, :3].argmin())

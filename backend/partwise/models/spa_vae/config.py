@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SpaVaeConfig:
+    categories: tuple[str, ...]
+    roles: tuple[tuple[str, int, int], ...]  # name, shapes, poses; a pose takes a shape of its role
+    latent: int
+    size_range: tuple[float, float]
+    exponent_range: tuple[float, float]
+    max_taper: float
+    max_bend: float
+    reach: float  # of a part's centre from the origin
+    tree_degrees: tuple[int, ...]
+    # Furniture differs from the paper's blobs in these ways: parts may be absent or have a
+    # mirrored twin, they are in metres, known parts can be encoded, the prior is learned, and
+    # one point decoder, scaled by the primitive, serves all shapes.
+    furniture: bool
+    width: int = 0  # of the residual networks that only furniture has
+    decoder_blocks: int = 0
+    part_encoder_blocks: int = 0
+    prior_blocks: int = 0
+    shape_latent: int = 32
+    pose_latent: int = 16
+    encoder_widths: tuple[int, ...] = (64, 128, 128, 256, 256)
+    tree_features: tuple[int, ...] = (32, 16, 16, 3)
+    tree_support: int = 10
+    temperature: float = 1.0  # tau of Eq. 6
+
+
+PAPER = SpaVaeConfig(
+    categories=("chair",), roles=(("Part", 3, 4),), latent=256, size_range=(0.03, 0.53),
+    exponent_range=(0.4, 1.5), max_taper=0.9, max_bend=0, reach=0.51, tree_degrees=(1, 4, 4, 32),
+    furniture=False,
+)  # fmt: skip
+
+PRODUCT = SpaVaeConfig(
+    categories=("chair", "table", "sofa", "stool", "bench", "bed", "shelf", "cabinet"),
+    roles=(
+        ("Seat", 2, 3), ("Top", 2, 2), ("Back", 1, 1), ("Leg", 2, 4), ("Apron", 2, 3),
+        ("Stretcher", 2, 3), ("Runner", 1, 1), ("Post", 1, 1), ("Rail", 2, 4), ("Slat", 2, 6),
+        ("Arm", 2, 2), ("Arm post", 1, 2), ("Column", 1, 1), ("Spoke", 1, 3), ("Caster", 1, 3),
+        ("Base", 2, 2), ("Cushion", 1, 2), ("Pillow", 1, 1), ("Mattress", 1, 1), ("Side", 1, 1),
+        ("Panel", 2, 2), ("Shelf", 1, 6), ("Carcass", 1, 1), ("Front", 1, 4), ("Handle", 1, 4),
+    ),
+    latent=64, size_range=(0.002, 2.5), exponent_range=(0.03, 1.6), max_taper=0.6, max_bend=0.6,
+    reach=4, tree_degrees=(1, 4, 8, 32), furniture=True, width=384, decoder_blocks=5,
+    part_encoder_blocks=2, prior_blocks=7,
+)  # fmt: skip

@@ -1,0 +1,91 @@
+"""An Assembly as the network sees it: a fixed row of pose slots and of shape slots, by role."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from ...arrays import Indices, Mask
+from ...assembly import Assembly, Latent
+from ...geometry.superquadric import SHAPE_LENGTH
+from ...geometry.transforms import MIRROR, affine
+from ..tensors import to_array
+from .config import SpaVaeConfig
+
+
+class Slots(NamedTuple):
+    """A batch of pieces. Known pieces have hard values where the decoder has probabilities."""
+
+    shapes: Tensor  # (batch, shapes, 8)
+    rotations: Tensor  # (batch, poses, 3, 3)
+    translations: Tensor  # (batch, poses, 3)
+    assignment: Tensor  # (batch, poses, shapes), one-hot: the transpose of A in Eq. 4
+    presence: Tensor  # (batch, poses, 2): of the part, and of its mirrored twin
+
+    def posed_shapes(self) -> Tensor:
+        """Eq. 15: (batch, poses, 8)."""
+        return self.assignment @ self.shapes
+
+
+class Layout:
+    def __init__(self, config: SpaVaeConfig) -> None:
+        self.pose_roles = [name for name, _, poses in config.roles for _ in range(poses)]
+        self.shape_roles = [name for name, shapes, _ in config.roles for _ in range(shapes)]
+        self.allowed: Mask = np.equal.outer(self.pose_roles, self.shape_roles)
+        self._categories = config.categories
+        poses, shapes = self.allowed.shape
+        self.record = np.dtype(
+            [
+                ("category", np.uint8),
+                ("shapes", np.float32, (shapes, SHAPE_LENGTH)),
+                ("rotations", np.float32, (poses, 3, 3)),
+                ("translations", np.float32, (poses, 3)),
+                ("assignment", np.uint8, (poses,)),
+                ("presence", bool, (poses, 2)),
+            ],
+            align=True,
+        )
+
+    def to_record(self, piece: Assembly) -> np.ndarray:
+        """Fills each role's slots in order. A mirrored part must follow the part it mirrors."""
+        record = np.zeros((), self.record)
+        record["category"] = self._categories.index(piece.category)
+        record["shapes"][:, :5] = 0.1  # unused shapes stay valid
+        mirrored = np.linalg.det(piece.poses) < 0
+        taken: Counter[str] = Counter()
+        shapes_of: dict[str, list[int]] = {}
+        slot = 0
+        for role, shape, pose, twin in zip(piece.roles, piece.assignment, piece.poses, mirrored, strict=True):
+            if not twin:
+                shapes = shapes_of.setdefault(role, [])
+                if shape not in shapes:
+                    shapes.append(shape)
+                slot = _nth(self.pose_roles, role, taken[role])
+                shape_slot = _nth(self.shape_roles, role, shapes.index(shape))
+                taken[role] += 1
+                record["shapes"][shape_slot], record["assignment"][slot] = piece.shapes[shape], shape_slot
+                record["rotations"][slot], record["translations"][slot] = pose[:3, :3], pose[:3, 3]
+            record["presence"][slot, int(twin)] = True
+        return record
+
+    def used_shapes(self, slots: Slots, row: int) -> Indices:
+        """The shape slots that `to_assembly` keeps, in its order."""
+        present = slots.presence[row, :, 0] > 0.5
+        return np.unique(to_array(slots.assignment[row, present]).argmax(axis=1))
+
+    def to_assembly(self, slots: Slots, row: int, category: str, latent: Latent | None) -> Assembly:
+        shapes, rotations, translations, assignment, presence = (to_array(t[row]) for t in slots)
+        present = (presence > 0.5) & (presence[:, :1] > 0.5)
+        chosen, twins = np.nonzero(present)
+        used, renumbered = np.unique(assignment[chosen].argmax(axis=1), return_inverse=True)
+        poses = np.array([affine(rotations[slot], translations[slot]) for slot in chosen]).reshape(-1, 4, 4)
+        poses[twins == 1] = MIRROR @ poses[twins == 1]
+        roles = tuple(self.pose_roles[slot] for slot in chosen)
+        return Assembly(category, shapes[used], poses, renumbered, roles, latent)
+
+
+def _nth(roles: list[str], role: str, number: int) -> int:
+    if number >= roles.count(role):
+        raise ValueError(f"The configuration has too few slots for the role {role!r}.")
+    return roles.index(role) + number

@@ -1,0 +1,76 @@
+"""The backend process: `python -m partwise.worker`, spoken to over its standard streams.
+
+A request is {"job", "arguments"}. The worker answers with any number of {"progress", "doing"},
+each of which waits for {"cancel": bool}, and then with {"result"}, {"error"} or {"cancelled"}.
+It exits when its input closes.
+"""
+
+import os
+import sys
+import traceback
+from contextlib import suppress
+from typing import IO, Any
+
+from . import wire
+from .arrays import Floats, Indices
+from .errors import PartwiseError
+from .geometry.mesh import Mesh
+from .jobs import Progress
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def _generate(progress: Progress, category: str, seeds: list[int], points: bool) -> list[wire.Message]:
+    from .jobs.generate import decode_points, generate
+
+    pieces = []
+    for done, seed in enumerate(seeds):
+        progress(done / len(seeds), "Generating")
+        piece = generate(category, seed)
+        pieces.append({"assembly": piece.to_json(), "cloud": decode_points(piece) if points else None})
+    return pieces
+
+
+def _complete(progress: Progress, vertices: Floats, faces: Indices, **options: Any) -> list[wire.Message]:
+    from .jobs.complete import complete
+
+    return [vars(result) for result in complete(Mesh(vertices, faces), progress=progress, **options)]
+
+
+JOBS: dict[str, Any] = {"generate": _generate, "complete": _complete}
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    def progress(share: float, doing: str) -> None:
+        wire.send(replies, {"progress": share, "doing": doing})
+        if wire.receive(requests)["cancel"]:
+            raise _Cancelled
+
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            wire.send(replies, _answer(wire.receive(requests), progress))
+
+
+def _answer(request: wire.Message, progress: Progress) -> wire.Message:
+    try:
+        return {"result": JOBS[request["job"]](progress, **request["arguments"])}
+    except (EOFError, BrokenPipeError):
+        raise
+    except _Cancelled:
+        return {"cancelled": True}
+    except PartwiseError as error:
+        return {"error": str(error)}
+    except ModuleNotFoundError as error:
+        return {"error": f"{sys.executable} lacks {error.name}. Choose a Python that has Partwise's requirements."}
+    except Exception as error:
+        traceback.print_exc()
+        return {"error": f"The backend failed ({type(error).__name__}: {error}). Its log has the details."}
+
+
+if __name__ == "__main__":
+    # Keep the real output for messages, and send whatever libraries print to the log.
+    message_stream = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    serve(sys.stdin.buffer, message_stream)
