@@ -30,9 +30,12 @@ class Assembly:
     roles: tuple[str, ...]  # (parts,), such as "Leg"
     latent: Latent | None = None
 
+    def shape_roles(self) -> list[str]:
+        return [self.roles[part] for part in np.unique(self.assignment, return_index=True)[1]]
+
     def shape_names(self) -> list[str]:
         """Each shape's role, numbered from the second shape of that role on."""
-        roles = [self.roles[part] for part in np.unique(self.assignment, return_index=True)[1]]
+        roles = self.shape_roles()
         repeats = [roles[:index].count(role) for index, role in enumerate(roles)]
         return [f"{role} {n + 1}" if n else role for role, n in zip(roles, repeats, strict=True)]
 

@@ -28,7 +28,9 @@ def best_device() -> torch.device:
             try:
                 cell = torch.ones(1, 1, 1, 1, 1, device=name)
                 probe = nn.functional.conv3d(cell, cell)
-                nn.functional.grid_sample(probe, cell.expand(1, 1, 1, 1, 3), "bilinear", "border", False).item()
+                nn.functional.grid_sample(
+                    probe, cell.expand(1, 1, 1, 1, 3), "bilinear", "border", False
+                ).item()
             except RuntimeError:
                 continue
             return torch.device(name)
@@ -89,6 +91,9 @@ def write_pack(folder: Path, models: dict[str, SpaVae | FactorVae | FrameFinder]
         path = folder / f"{name}.safetensors"
         state = model.state_dict()
         save_file({k: v.half() if v.is_floating_point() else v for k, v in state.items()}, path)
-        entries[name] = {"sha256": hashlib.sha256(path.read_bytes()).hexdigest(), "config": asdict(model.config)}
+        entries[name] = {
+            "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
+            "config": asdict(model.config),
+        }
     card = {"format": FORMAT, "version": VERSION, "models": entries, **about}
     (folder / CARD_NAME).write_text(json.dumps(card, indent=1, ensure_ascii=False) + "\n", "utf-8")

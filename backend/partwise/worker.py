@@ -63,7 +63,9 @@ def _answer(request: wire.Message, progress: Progress) -> wire.Message:
     except PartwiseError as error:
         return {"error": str(error)}
     except ModuleNotFoundError as error:
-        return {"error": f"{sys.executable} lacks {error.name}. Choose a Python that has Partwise's requirements."}
+        return {
+            "error": f"{sys.executable} lacks {error.name}. Choose a Python that has Partwise's requirements."
+        }
     except Exception as error:
         traceback.print_exc()
         return {"error": f"The backend failed ({type(error).__name__}: {error}). Its log has the details."}

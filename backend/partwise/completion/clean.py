@@ -89,5 +89,5 @@ def _stands_on(body: Floats, ground: Floats) -> bool:
     edges = ConvexHull(body[:, :2], qhull_options="QJ").equations
     beyond = (ground[:, :2] @ edges[:, :2].T + edges[:, 2]).max(axis=1)
     outside = ground[beyond > 0.06 * np.linalg.norm(extent), :2] - body[:, :2].mean(axis=0)
-    sectors = np.unique((np.arctan2(*outside.T) // (np.pi / 6)))
+    sectors = np.unique(np.arctan2(*outside.T) // (np.pi / 6))
     return len(outside) > 0.35 * len(ground) and len(sectors) >= 6

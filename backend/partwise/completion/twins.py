@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..arrays import Floats
+from ..assembly import Assembly
+from ..geometry.distance import part_distances
 from ..geometry.mesh import Mesh
 from ..geometry.points import normalising
-from ..geometry.distance import part_distances
 from ..geometry.transforms import apply
-from ..assembly import Assembly
 from ..models.spa_vae.model import SpaVae
 from ..models.tensors import to_tensor
 

@@ -14,9 +14,7 @@ _PIXEL = 0.006  # at the object, whose diagonal is 1
 def depth_views(mesh: Mesh, count: int, random: np.random.Generator) -> list[Floats]:
     """What `count` cameras around a centred mesh of diagonal 1 each see of it."""
     scene = rtcore_scene.EmbreeScene()
-    mesh_construction.TriangleMesh(
-        scene, mesh.vertices.astype(np.float32), mesh.faces.astype(np.int32)
-    )
+    mesh_construction.TriangleMesh(scene, mesh.vertices.astype(np.float32), mesh.faces.astype(np.int32))
     views = []
     for azimuth in 2 * np.pi * (np.arange(count) + random.random(count)) / count:
         elevation, distance = random.uniform(0.08, 0.85), random.uniform(1.1, 2.8)

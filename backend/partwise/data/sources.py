@@ -17,8 +17,8 @@ from .programs import draw
 
 # How often each category is drawn: those with the most families come up most.
 SHARES = {
-    "chair": 0.37, "table": 0.27, "sofa": 0.12, "bed": 0.09,
-    "stool": 0.04, "bench": 0.03, "shelf": 0.04, "cabinet": 0.04,
+    "chair": 0.36, "table": 0.25, "sofa": 0.11, "bed": 0.07, "airplane": 0.04,
+    "stool": 0.04, "bench": 0.04, "shelf": 0.04, "cabinet": 0.05,
 }  # fmt: skip
 _DISPENSABLE = ("Stretcher", "Apron", "Slat", "Cushion", "Pillow", "Mattress", "Handle", "Panel")
 

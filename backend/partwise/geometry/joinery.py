@@ -118,5 +118,7 @@ def _axis_towards(piece: Assembly, part: int, target: int) -> int:
     """The axis of `part` whose growth brings it nearest to `target`."""
     shapes = piece.shapes[piece.assignment[[part, part, part, target]]]
     shapes[:3, SIZE] += 0.003 * np.eye(3)
-    trial = replace(piece, shapes=shapes, poses=piece.poses[[part, part, part, target]], assignment=np.arange(4))
+    trial = replace(
+        piece, shapes=shapes, poses=piece.poses[[part, part, part, target]], assignment=np.arange(4)
+    )
     return int(_gaps(trial, _outline(trial))[3, :3].argmin())

@@ -77,7 +77,7 @@ def _alternatives(
         copies = evidence.beyond(copies[thin(copies, evidence.SPACING)], observed)
         both = np.vstack([observed, copies])
         upright = apply(np.linalg.inv(to_canonical), resample(both, len(scan.sample), random))
-        yield copies, surface.extract(Inference(pack.completer, upright, frame).most_likely(), observed)
+        yield (copies, surface.extract(Inference(pack.completer, upright, frame).most_likely(), observed))
         return
     inference = Inference(pack.completer, scan.sample, frame)
     for number in range(count):

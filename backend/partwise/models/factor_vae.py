@@ -94,7 +94,7 @@ class StochasticLayer(nn.Module):
     def __init__(self, width: int, latent: int) -> None:
         super().__init__()
         self.latent, self.norm = latent, nn.LayerNorm(width)
-        self.prior, self.posterior = mlp(width, width, 2 * latent), mlp(2 * width, width, 2 * latent)
+        self.prior, self.posterior = (mlp(width, width, 2 * latent), mlp(2 * width, width, 2 * latent))
         self.apply_sample = mlp(width + latent, width, width)
 
     def forward(self, state: Tensor, whole: Tensor | None, noise: Tensor) -> tuple[Tensor, Tensor]:
@@ -166,9 +166,7 @@ class FactorVae(nn.Module):
         )
         self.local_encoder = (Patches if c.patches else LocalPointNet)(c.side, c.channels)
         self.unet = (
-            UNet(c.side, (c.channels, *c.unet_widths), c.unet_depths)
-            if c.unet_widths
-            else nn.Identity()
+            UNet(c.side, (c.channels, *c.unet_widths), c.unet_depths) if c.unet_widths else nn.Identity()
         )
         self.observed_cells = nn.Sequential(nn.Linear(c.channels, c.channels), nn.SiLU())
         self.whole_cells = nn.Sequential(nn.Linear(c.channels, c.channels), nn.SiLU())
@@ -179,9 +177,7 @@ class FactorVae(nn.Module):
         self.to_factors = nn.Sequential(
             attentions(c.width, c.attention), nn.LayerNorm(c.width), nn.Linear(c.width, values)
         )
-        self.decoder = OccupancyDecoder(
-            c.factor_channels + c.channels, c.decoder_width, c.decoder_blocks
-        )
+        self.decoder = OccupancyDecoder(c.factor_channels + c.channels, c.decoder_width, c.decoder_blocks)
 
     def encode(self, points: Tensor, extent: Tensor) -> Encoding:
         """Eqs. 1 and 2, for shuffled points. `extent` is the (batch, 3) size the cube stands for."""

@@ -20,7 +20,7 @@ def patch_occupancy(points: Tensor, side: int) -> Tensor:
     fine = side * PATCH
     device = points.device
     # Looking up each axis's share of the flat index is much faster than dividing for every point.
-    coarse, within = torch.arange(fine, device=device) // PATCH, torch.arange(fine, device=device) % PATCH
+    coarse, within = (torch.arange(fine, device=device) // PATCH, torch.arange(fine, device=device) % PATCH)
     channels = 2 * PATCH**3
     along_x, along_y, along_z = (coarse * side**n * channels + within * PATCH**n for n in (2, 1, 0))
     x, y, z = ((points + 1) * (fine / 2)).clamp(0, fine - 1).long().unbind(-1)
@@ -77,8 +77,7 @@ class LocalPointNet(nn.Module):
         super().__init__()
         self.side, self.embed = side, nn.Linear(3, 2 * channels)
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Linear(2 * channels, channels), Residual(channels, 1))
-            for _ in range(blocks)
+            nn.Sequential(nn.Linear(2 * channels, channels), Residual(channels, 1)) for _ in range(blocks)
         )
 
     def forward(self, points: Tensor, extent: Tensor) -> Tensor:

@@ -119,7 +119,10 @@ def encoder_losses(
     whole = [apply(f, e.whole[:_ENCODED_POINTS]) for f, e in zip(frames, examples, strict=True)]
     with torch.autocast(known.device.type, torch.bfloat16):
         mean, spread = model.encoder(torch.cat([_cut(known), to_tensor(seen, model)]))
-    from_known, from_scans = Gaussian(mean[:batch], spread[:batch]), Gaussian(mean[batch:], spread[batch:] - 6)
+    from_known, from_scans = (
+        Gaussian(mean[:batch], spread[:batch]),
+        Gaussian(mean[batch:], spread[batch:] - 6),
+    )
     geometry = primitive_losses(model, from_scans, to_tensor(whole, model), FURNITURE)
     return {
         "latent": 0.5 * (from_known.mean - model.part_encoder(truth).mean).square().mean(),

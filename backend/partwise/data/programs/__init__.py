@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...assembly import Assembly
-from . import beds, seats, sofas, storage, tables
+from . import airplanes, beds, seats, sofas, storage, tables
 from .sketch import Sketch
 
 PROGRAMS: dict[str, Callable[[Sketch], None]] = {
@@ -15,6 +15,7 @@ PROGRAMS: dict[str, Callable[[Sketch], None]] = {
     "bed": beds.bed,
     "shelf": storage.shelf,
     "cabinet": storage.cabinet,
+    "airplane": airplanes.airplane,
 }
 
 

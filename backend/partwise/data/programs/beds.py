@@ -7,7 +7,10 @@ from .sketch import ROUND, SHARP, Sketch, right_half
 def bed(s: Sketch) -> None:
     x, y = s.pick({0.45: 1, 0.7: 2.2}) + s.between(0, 0.25), s.between(0.97, 1.1)
     floor = s.maybe(0.7, 0.06, 0.24)
-    deck, rim = floor + s.between(0.1, 0.22) + 0.08 * (not floor), s.between(0.01, 0.05) + s.maybe(0.15, 0.05, 0.14)
+    deck, rim = (
+        floor + s.between(0.1, 0.22) + 0.08 * (not floor),
+        s.between(0.01, 0.05) + s.maybe(0.15, 0.05, 0.14),
+    )
     s.box("Base", (0, 0, (floor + deck) / 2), (2 * (x + rim), 2 * y + 0.04, deck - floor))
     thickness = s.between(0.16, 0.28)
     top = deck + thickness - 0.04

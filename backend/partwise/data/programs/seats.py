@@ -14,7 +14,9 @@ FRAMED_BACKS: dict[BackStyle, float] = {backs.slats: 4, backs.ladder: 2, backs.p
 
 
 def chair(s: Sketch) -> None:
-    s.pick({_wooden: 7, _tubular: 3, _office: 3.5, _moulded: 3.5, sofas.armchair: 3})(s)
+    s.pick(
+        {_wooden: 7, _tubular: 3, _office: 3.5, _moulded: 3.5, _tub: 1.5, _lounge: 1.5, sofas.armchair: 2.5}
+    )(s)
 
 
 def _seat(s: Sketch, size: tuple[float, float, float], top: float, outline: float) -> float:
@@ -26,10 +28,10 @@ def _seat(s: Sketch, size: tuple[float, float, float], top: float, outline: floa
 
 def _chair(
     s: Sketch, support: Support, style: BackStyle, bar: float, section: float, arms: float,
-    padding: float, scale: float = 1,
+    padding: float, scale: float = 1, low: bool = False,
 ) -> None:  # fmt: skip
     width, depth = scale * s.between(0.4, 0.53), scale * s.between(0.4, 0.51)
-    top = s.between(0.41, 0.5) if s.chance(0.93) else s.between(0.6, 0.74)
+    top = s.between(0.35, 0.42) if low else s.between(0.41, 0.5) + s.maybe(0.06, 0.17, 0.26)
     thickness = s.between(0.05, 0.1) if s.chance(padding) else s.between(0.022, 0.038)
     framed, armed = style in FRAMED_BACKS, s.chance(arms)
     outline = s.between(SHARP, 0.22) if framed or style is backs.upholstered else s.between(0.2, 0.55)
@@ -38,7 +40,8 @@ def _chair(
     height = s.between(0.3, 0.56) + s.maybe(0.25, 0.05, 0.22)
     x = width / 2 * (flat if framed else 1)
     rear = depth / 2 * flat - bar / 2 if framed else depth / 2 - 0.018
-    back = Back(x, rear, top - thickness / 4, height, s.between(0.03, 0.25), bar, section)
+    lean = s.between(0.2, 0.45) if low else s.between(0.03, 0.27)
+    back = Back(x, rear, top - thickness / 4, height, lean, bar, section)
     style(s, back)
     if armed:
         backs.arms(s, back, x if framed else width / 2 - 0.008, -flat * depth / 2, framed)
@@ -68,10 +71,48 @@ def _office(s: Sketch) -> None:
 
 
 def _moulded(s: Sketch) -> None:
-    bases: dict[Support, float] = {_bare_legs: 6, supports.sled: 1, supports.pedestal: 1.3, supports.star: 1.2}
+    bases: dict[Support, float] = {
+        _bare_legs: 6,
+        supports.sled: 1,
+        supports.pedestal: 1.3,
+        supports.star: 1.2,
+    }
     style = s.pick({backs.shell: 4, backs.upholstered: 2, backs.pad: 0.6})
     _chair(s, s.pick(bases), style, s.between(0.018, 0.04), ROUND, arms=0.25, padding=0.45,
            scale=s.between(1, 1.22))  # fmt: skip
+
+
+def _lounge(s: Sketch) -> None:
+    bases: dict[Support, float] = {
+        supports.four_legs: 4,
+        supports.sled: 2,
+        supports.cantilever: 1,
+        supports.star: 1,
+    }
+    style = s.pick({backs.upholstered: 4, backs.shell: 1.5, backs.panel: 1, backs.slats: 1})
+    bar, section = s.between(0.025, 0.05), s.pick({SHARP: 1, ROUND: 1})
+    _chair(s, s.pick(bases), style, bar, section, arms=0.6, padding=0.85, scale=s.between(1.2, 1.4), low=True)
+
+
+def _tub(s: Sketch) -> None:
+    """A back that curves round into the arms."""
+    width, depth, top = s.between(0.52, 0.66), s.between(0.48, 0.58), s.between(0.42, 0.48)
+    thickness, wall = s.between(0.06, 0.13), s.between(0.04, 0.075)
+    flat = _seat(s, (width, depth, thickness), top, s.between(0.4, 0.55))
+    bases: dict[Support, float] = {
+        _bare_legs: 4,
+        supports.pedestal: 1.5,
+        supports.star: 1,
+        supports.swivel: 1,
+    }
+    deck = Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, s.between(0.025, 0.045), ROUND)
+    s.pick(bases)(s, deck)
+    bottom, rise, lean = top - 0.8 * thickness, s.between(0.17, 0.26), s.between(0.05, 0.2)
+    height = rise + s.maybe(0.75, 0.05, 0.35) + top - bottom
+    s.box("Back", (0, depth / 2 + lean * height / 2 - 0.01, bottom + height / 2), (width + wall / 2, wall, height),
+          axis="x", bend=-s.between(0.3, 0.42), edges=0.25, outline=0.3, lean=lean)  # fmt: skip
+    s.box("Arm", (width / 2 - 0.005, -0.02, (bottom + top + rise) / 2), (wall, 0.85 * depth, top + rise - bottom),
+          axis="y", edges=0.3, outline=0.35, taper=(s.maybe(0.6, 0.05, 0.2), 0))  # fmt: skip
 
 
 def _bare_legs(s: Sketch, deck: Deck) -> None:

@@ -66,7 +66,11 @@ def _upholster(s: Sketch, body: _Body, seats: int, armless: float) -> float:
         s.box("Seat", (at, depth / 2 - y - 0.02, body.seat - thick / 2), (pitch + 0.006, depth, thick),
               edges=body.soft, outline=body.soft / 2)  # fmt: skip
     if cushioned:
-        height, thick, slope = body.top - body.seat + 0.03, s.between(0.12, 0.19), lean + s.between(0.06, 0.16)
+        height, thick, slope = (
+            body.top - body.seat + 0.03,
+            s.between(0.12, 0.19),
+            lean + s.between(0.06, 0.16),
+        )
         for at in right_half(seats, pitch):
             s.box("Cushion", (at, y - body.back - thick / 5 + lean * 0.3, body.top - height / 2),
                   (pitch, thick, height), axis="y", edges=body.soft + 0.15, outline=body.soft / 2 + 0.05,

@@ -21,7 +21,9 @@ def cabinet(s: Sketch) -> None:
         s.box("Base", (0, 0.01, floor / 2 + 0.005), (width - 0.04, depth - 0.05, floor + 0.01))
     doors = size is wardrobe or s.chance(0.35)
     columns = 1 if size is bedside else s.count(2, 4) if size is sideboard else 2 if doors else s.count(1, 2)
-    rows = 1 if doors else max(2, min(round((height - floor) / s.between(0.19, 0.3)), 4 if columns < 3 else 2))
+    rows = (
+        1 if doors else max(2, min(round((height - floor) / s.between(0.19, 0.3)), 4 if columns < 3 else 2))
+    )
     across, down = (width - 0.04) / columns, (height - floor - 0.07) / rows
     knob, grip = s.chance(0.4), s.between(0.1, 0.18)
     for row in range(rows):
@@ -52,5 +54,5 @@ def shelf(s: Sketch) -> None:
     if s.chance(0.65):
         s.box("Back", (0, y - 0.008, span[0]), (2 * x, 0.012, span[1]))
     if x > 0.42:
-        for at in right_half(s.count(1, 2), 2 * x / 3):
-            s.box("Panel", (at, 0, span[0] - 0.003), (board, 2 * y - 0.012, span[1]))
+        for place in right_half(s.count(1, 2), 2 * x / 3):
+            s.box("Panel", (place, 0, span[0] - 0.003), (board, 2 * y - 0.012, span[1]))

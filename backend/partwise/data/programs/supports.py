@@ -22,13 +22,15 @@ class Deck:
 
 def four_legs(s: Sketch, deck: Deck, aprons: float = 0.6, shelf: float = 0.0) -> None:
     """Straight, splayed or curved legs, with the chances of aprons and a low shelf as given."""
-    stance = s.pick({"straight": 5, "raked": 1.5 if deck.z < 0.55 else 0, "splayed": 2, "bowed": 1})
+    stance = s.pick(
+        {"straight": 5, "raked": 1.5 if deck.z < 0.55 else 0, "splayed": 2 - (deck.x > 0.4), "bowed": 0.6}
+    )
     x, y, bar = deck.x - deck.bar / 2, deck.y - deck.bar / 2, deck.bar
     spread = deck.z * s.between(0.07, 0.2) if stance in ("splayed", "bowed") else 0
     rake = deck.z * s.between(0.1, 0.22) if stance == "raked" else 0
     inset = min(spread * s.between(0.2, 0.9), 0.3 * min(x, y))
     taper = s.maybe(0.5, 0.12, 0.33) if bar > 0.027 else 0
-    bend = s.pick({-1: 1, 1: 1}) * s.between(0.06, 0.14) if stance == "bowed" else 0
+    bend = s.pick({-1: 1, 1: 1}) * s.between(0.05, 0.11) if stance == "bowed" else 0
     x, y = x - inset, y - inset
     front = (x + spread, -y - spread, 0), (x, -y, deck.z + 0.008)
     rear = (x + spread, y + spread + rake, 0), (x, y, deck.z + 0.008)
@@ -52,9 +54,7 @@ def four_legs(s: Sketch, deck: Deck, aprons: float = 0.6, shelf: float = 0.0) ->
         _stretchers(s, deck, front, rear)
 
 
-def _stretchers(
-    s: Sketch, deck: Deck, front: tuple[Vector, Vector], rear: tuple[Vector, Vector]
-) -> None:
+def _stretchers(s: Sketch, deck: Deck, front: tuple[Vector, Vector], rear: tuple[Vector, Vector]) -> None:
     pattern = s.pick({"ring": 3, "h": 2, "sides": 1})
     level, bar = s.between(0.2, 0.48), max(0.014, deck.bar * s.between(0.42, 0.6))
     ahead, behind = mix(*front, level), mix(*rear, level)

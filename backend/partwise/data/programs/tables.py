@@ -20,7 +20,7 @@ def _top(s: Sketch, size: tuple[float, float, float], outline: float, overhang: 
           edges=s.pick({SHARP: 3, 0.2: 1}))  # fmt: skip
     flat = 2 ** (-outline / 2)
     bar = s.between(0.028, 0.045 + 0.055 * min(depth, 0.9))
-    x, y = flat * width / 2 - overhang * width, flat * depth / 2 - min(overhang * width, 0.1 * depth)
+    x, y = (flat * width / 2 - overhang * width, flat * depth / 2 - min(overhang * width, 0.1 * depth))
     return Deck(x, y, height - thickness, bar, s.pick({SHARP: 2, ROUND: 1}))
 
 
@@ -32,6 +32,26 @@ def _twin_pedestals(s: Sketch, deck: Deck) -> None:
     x, thickness, outline = 0.6 * deck.x, s.between(0.07, 0.2), s.pick({ROUND: 1, SHARP: 1})
     s.box("Base", (x, 0, 0.018), (min(0.5 * deck.x, 1.5 * deck.y), 1.5 * deck.y, 0.036), outline=outline)
     s.rod("Column", (x, 0, 0.02), (x, 0, deck.z + 0.008), thickness, section=outline)
+
+
+def _plinth(s: Sketch, deck: Deck) -> None:
+    share = s.between(0.45, 0.9)
+    s.box("Base", (0, 0, deck.z / 2 + 0.002), (2 * share * deck.x, 2 * share * deck.y, deck.z + 0.004))
+
+
+def _frame(s: Sketch, deck: Deck) -> None:
+    """The edges of a box, in thin steel."""
+    bar = s.between(0.02, 0.04)
+    x, y = deck.x - bar / 2, deck.y - bar / 2
+    for side in (-1, 1):
+        s.rod("Leg", (x, side * y, 0), (x, side * y, deck.z + 0.008), bar)
+    for role, level in (
+        ("Apron", deck.z - bar / 2 + 0.003),
+        ("Stretcher", 0.45 * bar + s.maybe(0.5, 0.06, 0.15)),
+    ):
+        for side in (-1, 1):
+            s.box(role, (0, side * y, level), (2 * x, 0.9 * bar, 0.9 * bar), axis="x")
+        s.box(role, (x, 0, level), (0.9 * bar, 2 * y, 0.9 * bar), axis="y")
 
 
 def _oblong(s: Sketch) -> None:
@@ -46,6 +66,7 @@ def _oblong(s: Sketch) -> None:
         _legs: 10, supports.sled: 1.4, supports.slabs: 1.4, supports.trestle: 2,
         supports.crossed_legs: 0.7, supports.pedestal: 2.5 if size is square else 0.3,
         supports.star: 1.2 * (size is square), _twin_pedestals: size is dining,
+        _plinth: 1.5 * (size is not dining), _frame: 1.5,
     }  # fmt: skip
     s.pick(bases)(s, _top(s, size, outline, s.maybe(0.75, 0.01, 0.09)))
 
@@ -53,7 +74,12 @@ def _oblong(s: Sketch) -> None:
 def _round(s: Sketch) -> None:
     width = s.between(0.45, 1.35)
     height = s.between(0.7, 0.78) if s.chance(0.6) else s.between(0.36, 0.62)
-    bases: dict[Support, float] = {_legs: 3, supports.pedestal: 3, supports.star: 2.5, supports.three_legs: 1.2}
+    bases: dict[Support, float] = {
+        _legs: 3,
+        supports.pedestal: 3,
+        supports.star: 2.5,
+        supports.three_legs: 1.2,
+    }
     s.pick(bases)(s, _top(s, (width, width, height), ROUND, s.between(0.005, 0.03)))
 
 
@@ -70,7 +96,9 @@ def _desk(s: Sketch) -> None:
               (0.028, 2 * deck.y, deck.z + 0.004), single=True)  # fmt: skip
     elif layout == "one":
         supports.four_legs(s, deck, aprons=0.3)
-        _drawers(s, deck, side * (deck.x - unit / 2 - deck.bar), unit, deck.z * s.between(0.35, 0.7), single=True)
+        _drawers(
+            s, deck, side * (deck.x - unit / 2 - deck.bar), unit, deck.z * s.between(0.35, 0.7), single=True
+        )
         return
     else:
         s.box("Side", (deck.x - 0.014, 0, deck.z / 2 + 0.002), (0.028, 2 * deck.y, deck.z + 0.004))

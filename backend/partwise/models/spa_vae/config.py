@@ -35,13 +35,15 @@ PAPER = SpaVaeConfig(
 )  # fmt: skip
 
 PRODUCT = SpaVaeConfig(
-    categories=("chair", "table", "sofa", "stool", "bench", "bed", "shelf", "cabinet"),
+    categories=("chair", "table", "sofa", "stool", "bench", "bed", "shelf", "cabinet", "airplane"),
     roles=(
         ("Seat", 2, 3), ("Top", 2, 2), ("Back", 1, 1), ("Leg", 2, 4), ("Apron", 2, 3),
         ("Stretcher", 2, 3), ("Runner", 1, 1), ("Post", 1, 1), ("Rail", 2, 4), ("Slat", 2, 6),
         ("Arm", 2, 2), ("Arm post", 1, 2), ("Column", 1, 1), ("Spoke", 1, 3), ("Caster", 1, 3),
         ("Base", 2, 2), ("Cushion", 1, 2), ("Pillow", 1, 1), ("Mattress", 1, 1), ("Side", 1, 1),
         ("Panel", 2, 2), ("Shelf", 1, 6), ("Carcass", 1, 1), ("Front", 1, 4), ("Handle", 1, 4),
+        ("Fuselage", 1, 1), ("Wing", 1, 1), ("Fin", 1, 1), ("Tailplane", 1, 1), ("Engine", 1, 2),
+        ("Canopy", 1, 1), ("Wheel", 1, 2),
     ),
     latent=64, size_range=(0.002, 2.5), exponent_range=(0.03, 1.6), max_taper=0.6, max_bend=0.6,
     reach=4, tree_degrees=(1, 4, 8, 32), furniture=True, width=384, decoder_blocks=5,

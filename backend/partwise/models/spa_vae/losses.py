@@ -90,7 +90,11 @@ def known_parts(decoded: Decoded, truth: Slots) -> dict[str, Tensor]:
     shapes, true_shapes = truth.assignment @ guess.shapes, truth.posed_shapes()
     size, true_size = shapes[..., SIZE], true_shapes[..., SIZE]
     ratios = (shapes[..., : EXPONENTS.stop] / true_shapes[..., : EXPONENTS.stop]).log().abs()
-    shape = (size - true_size).abs().sum(-1) + 0.04 * ratios[..., SIZE].sum(-1) + 0.02 * ratios[..., EXPONENTS].sum(-1)
+    shape = (
+        (size - true_size).abs().sum(-1)
+        + 0.04 * ratios[..., SIZE].sum(-1)
+        + 0.02 * ratios[..., EXPONENTS].sum(-1)
+    )
     shape = shape + 0.12 * (shapes - true_shapes)[..., TAPER.start :].abs().sum(-1)
     turn = ((guess.rotations - truth.rotations).abs().sum(-2) * (true_size + 0.02)).sum(-1)
     shift = (guess.translations - truth.translations).abs().sum(-1)

@@ -75,7 +75,7 @@ class PartDecoder(nn.Module):
         self.shape_codes = nn.Linear(width, shapes * c.shape_latent)  # F_s
         self.pose_codes = nn.Linear(width, poses * c.pose_latent)  # F_tau
         self.assign = nn.Linear(width, int(layout.allowed.sum()))  # Delta
-        self.primitive, self.pose = nn.Linear(c.shape_latent, SHAPE_LENGTH), nn.Linear(c.pose_latent, 9)
+        self.primitive, self.pose = (nn.Linear(c.shape_latent, SHAPE_LENGTH), nn.Linear(c.pose_latent, 9))
 
     def forward(self, codes: Tensor) -> Decoded:
         c, state = self.config, self.trunk(codes)
@@ -100,8 +100,11 @@ class PartDecoder(nn.Module):
         def within(values: Tensor, low: float, high: float) -> Tensor:
             return low * (math.log(high / low) * values.sigmoid()).exp()
 
-        size, exponents = within(raw[..., SIZE] / 2, *c.size_range), within(raw[..., EXPONENTS], *c.exponent_range)
-        taper, bend = c.max_taper * (raw[..., TAPER] / 2).tanh(), c.max_bend * (raw[..., BEND:] / 2).tanh()
+        size, exponents = (
+            within(raw[..., SIZE] / 2, *c.size_range),
+            within(raw[..., EXPONENTS], *c.exponent_range),
+        )
+        taper, bend = (c.max_taper * (raw[..., TAPER] / 2).tanh(), c.max_bend * (raw[..., BEND:] / 2).tanh())
         return torch.cat([size, exponents, taper, bend], dim=-1)
 
     def _assignment(self, logits: Tensor) -> Tensor:

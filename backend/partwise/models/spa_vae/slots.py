@@ -64,7 +64,7 @@ class Layout:
                 slot = _nth(self.pose_roles, role, taken[role])
                 shape_slot = _nth(self.shape_roles, role, shapes.index(shape))
                 taken[role] += 1
-                record["shapes"][shape_slot], record["assignment"][slot] = piece.shapes[shape], shape_slot
+                record["shapes"][shape_slot], record["assignment"][slot] = (piece.shapes[shape], shape_slot)
                 record["rotations"][slot], record["translations"][slot] = pose[:3, :3], pose[:3, 3]
             record["presence"][slot, int(twin)] = True
         return record

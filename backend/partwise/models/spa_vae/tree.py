@@ -12,9 +12,8 @@ class TreeLayer(nn.Module):
         self.degree = degree
         self.ancestors = nn.ModuleList(nn.Linear(a, features, bias=False) for a in ancestors)
         self.branch = nn.Parameter(torch.randn(nodes, width, degree * width) * (2 / width) ** 0.5)
-        self.loop = nn.Sequential(
-            nn.Linear(width, support * width, bias=False), nn.Linear(support * width, features)
-        )
+        self.widen = nn.Linear(width, support * width, bias=False)
+        self.narrow = nn.Linear(support * width, features)
 
     def forward(self, tree: list[Tensor]) -> Tensor:
         """From the (batch, nodes, features) of every level so far, to those of the next."""
@@ -22,8 +21,7 @@ class TreeLayer(nn.Module):
         children = torch.einsum("bni,nio->bno", parents, self.branch)
         children = functional.leaky_relu(children, 0.2).reshape(len(parents), -1, parents.shape[2])
         # The two linear maps of the loop term are merged first, which spares their wide middle.
-        widen, narrow = self.loop
-        grown = functional.linear(children, narrow.weight @ widen.weight, narrow.bias)
+        grown = functional.linear(children, self.narrow.weight @ self.widen.weight, self.narrow.bias)
         for level, inherit in zip(tree, self.ancestors, strict=True):
             grown = grown + inherit(level).repeat_interleave(grown.shape[1] // level.shape[1], dim=1)
         return grown

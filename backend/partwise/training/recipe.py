@@ -1,0 +1,99 @@
+"""How the product's three models are trained: their data, their stages and their budgets."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+import torch
+
+from ..data import corpus, sources
+from ..data.corpus import Corpus
+from ..models import factor_vae
+from ..models.frame_finder import FrameFinder, FrameFinderConfig
+from ..models.spa_vae import config as spa_config
+from ..models.spa_vae.model import SpaVae
+from ..models.spa_vae.slots import Layout
+from . import completer, generator
+from .loop import Stage
+
+_HELD_OUT = 12  # one real piece in this many is kept for validation
+_HELD_OUT_PIECES = 3000
+
+
+class Data:
+    """Each set is prepared in `folder` when it is first needed."""
+
+    def __init__(self, real_files: list[Path], folder: Path) -> None:
+        self._files, self._folder = real_files, folder
+
+    @cached_property
+    def scans(self) -> list[Corpus]:
+        real = [path for index, path in enumerate(self._files) if index % _HELD_OUT]
+        return [
+            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * 10_000),
+            corpus.prepare(self._folder / "real.npy", sources.file_sources(real, copies=8)),
+        ]
+
+    @cached_property
+    def held_out_scans(self) -> list[Corpus]:
+        held_out = sources.file_sources(self._files[::_HELD_OUT], copies=4)
+        return [corpus.prepare(self._folder / "held-out.npy", held_out)]
+
+    def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
+        """Of the programs, with their parts: for training, and held out."""
+        pieces = corpus.cached(
+            self._folder / "pieces.npy",
+            layout.record,
+            200_000,
+            lambda _, random: layout.to_record(sources.program_piece(random)),
+        )
+        return pieces[_HELD_OUT_PIECES:], pieces[:_HELD_OUT_PIECES]
+
+
+def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
+    model = SpaVae(spa_config.PRODUCT).to(device)
+    pieces, held_out = data.pieces(model.layout)
+    parts = partial(generator.known_part_losses, model)
+    yield Stage(
+        "parts", model, partial(parts, pieces, 512), steps=5000, learning_rate=1.5e-3,
+        trained=[model.part_encoder, model.decoder], validation=partial(parts, held_out, 256),
+    )  # fmt: skip
+    yield Stage(
+        "prior", model, generator.PriorLosses(model, pieces, 2048), steps=4500, learning_rate=2.5e-3,
+        trained=[model.prior], validation=generator.PriorLosses(model, held_out, 1024), half_precision=True,
+    )  # fmt: skip
+    encoder = partial(generator.encoder_losses, model)
+    yield Stage(
+        "encoder", model, partial(encoder, pieces, data.scans, 32), steps=1500, learning_rate=2e-3,
+        trained=[model.encoder], validation=partial(encoder, held_out, data.held_out_scans, 32),
+    )  # fmt: skip
+    points = partial(generator.known_point_losses, model)
+    yield Stage(
+        "points", model, partial(points, pieces, 2), steps=1200, learning_rate=4e-3,
+        trained=[model.point_decoders], validation=partial(points, held_out, 2), muon=False,
+    )  # fmt: skip
+
+
+def completer_stages(data: Data, device: torch.device) -> Iterator[Stage]:
+    model = factor_vae.FactorVae(factor_vae.PRODUCT).to(device)
+    losses = partial(completer.completion_losses, model)
+    yield Stage(
+        "completer", model, partial(losses, data.scans, 16, 0.375), steps=17_000, learning_rate=2e-3,
+        validation=partial(losses, data.held_out_scans, 16, 0), half_precision=True,
+    )  # fmt: skip
+
+
+def frame_finder_stages(data: Data, device: torch.device) -> Iterator[Stage]:
+    model = FrameFinder(FrameFinderConfig()).to(device)
+    losses = partial(completer.frame_losses, model)
+    yield Stage(
+        "frame", model, partial(losses, data.scans, 48), steps=5000, learning_rate=2e-3,
+        validation=partial(losses, data.held_out_scans, 48), half_precision=True,
+    )  # fmt: skip
+
+
+RECIPES: dict[str, Callable[[Data, torch.device], Iterator[Stage]]] = {
+    "generator": generator_stages,
+    "completer": completer_stages,
+    "frame_finder": frame_finder_stages,
+}

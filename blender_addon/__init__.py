@@ -1,0 +1,25 @@
+"""Partwise in Blender. The models run in another process: see client.py."""
+
+import bpy
+
+from . import backend_link
+from .operators.complete import PARTWISE_OT_complete
+from .operators.generate import PARTWISE_OT_generate
+from .ui import panels
+from .ui.preferences import PartwisePreferences
+from .ui.settings import PartwiseSettings
+
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    [PartwisePreferences, PartwiseSettings, PARTWISE_OT_generate, PARTWISE_OT_complete, *panels.PANELS]
+)
+
+
+def register() -> None:
+    _register_classes()
+    bpy.types.Scene.partwise = bpy.props.PointerProperty(type=PartwiseSettings)
+
+
+def unregister() -> None:
+    backend_link.shut_down()
+    del bpy.types.Scene.partwise
+    _unregister_classes()

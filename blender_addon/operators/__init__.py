@@ -1,0 +1,1 @@
+"""Operators: thin layers between the panel, the worker and the scene."""

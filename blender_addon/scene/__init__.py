@@ -1,0 +1,1 @@
+"""Arrays to objects and back. Scripts may call these functions directly."""

@@ -1,0 +1,27 @@
+"""Where new pieces go, and how large they are."""
+
+import math
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ..shared import assembly
+
+_AISLE = 0.35  # metres
+
+
+def metre(scene: bpy.types.Scene) -> float:
+    """In the scene's units."""
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else 1 / units.scale_length
+
+
+def grid(pieces: list[assembly.Assembly]) -> list[Vector]:
+    """Offsets in metres that keep the pieces apart, starting from zero."""
+    if len(pieces) == 1:
+        return [Vector((0, 0, 0))]
+    reach = np.max([np.abs(piece.mesh(resolution=1).vertices).max(axis=0) for piece in pieces], axis=0)
+    across, deep, _ = 2 * reach + _AISLE
+    columns = math.ceil(math.sqrt(len(pieces)))
+    return [Vector((n % columns * across, n // columns * deep, 0)) for n in range(len(pieces))]

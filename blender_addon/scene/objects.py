@@ -1,0 +1,77 @@
+"""Meshes, point clouds and empties, made in bulk from arrays."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..shared import arrays, mesh
+from . import materials
+
+_ATTRIBUTE_TYPES: dict[str, Any] = {"b": "BOOLEAN", "i": "INT", "f": "FLOAT"}
+_POINT_NODES = "Partwise Points"
+
+
+def add_empty(collection: bpy.types.Collection, name: str, size: float) -> bpy.types.Object:
+    empty = bpy.data.objects.new(name, None)
+    empty.empty_display_size = size
+    collection.objects.link(empty)
+    return empty
+
+
+def add_child(parent: bpy.types.Object, name: str, data: bpy.types.Mesh) -> bpy.types.Object:
+    child = bpy.data.objects.new(name, data)
+    child.parent = parent
+    parent.users_collection[0].objects.link(child)
+    return child
+
+
+def new_mesh(name: str, shape: mesh.Mesh) -> bpy.types.Mesh:
+    data = bpy.data.meshes.new(name)
+    data.vertices.add(len(shape.vertices))
+    data.attributes["position"].data.foreach_set("vector", shape.vertices.astype(np.float32).ravel())
+    data.loops.add(shape.faces.size)
+    data.polygons.add(len(shape.faces))
+    data.loops.foreach_set("vertex_index", shape.faces.astype(np.int32).ravel())
+    data.polygons.foreach_set("loop_start", np.arange(0, shape.faces.size, 3, dtype=np.int32))
+    data.update(calc_edges=True)
+    return data
+
+
+def set_attribute(data: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
+    attribute = data.attributes.new(name, _ATTRIBUTE_TYPES[values.dtype.kind], "POINT")
+    attribute.data.foreach_set("value", values)
+
+
+def add_points(
+    parent: bpy.types.Object, points: arrays.Floats, colours: arrays.Floats, radius: float
+) -> bpy.types.Object:
+    """Bare vertices, which stay editable, under a modifier that shows them as coloured balls."""
+    data = new_mesh("Points", mesh.Mesh.cloud(points))
+    set_attribute(data, "radius", np.full(len(points), radius, np.float32))
+    opaque = np.column_stack([colours, np.ones(len(points))]).astype(np.float32)
+    data.color_attributes.new(materials.COLOUR_ATTRIBUTE, "FLOAT_COLOR", "POINT").data.foreach_set(
+        "color", opaque.ravel()
+    )
+    cloud = add_child(parent, "Points", data)
+    cloud.modifiers.new("Show Points", "NODES").node_group = _point_nodes()
+    return cloud
+
+
+def _point_nodes() -> bpy.types.NodeTree:
+    if existing := bpy.data.node_groups.get(_POINT_NODES):
+        return existing
+    tree = bpy.data.node_groups.new(_POINT_NODES, "GeometryNodeTree")
+    for direction in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeMeshToPoints", "GeometryNodeSetMaterial", "NodeGroupOutput")
+    chain = [tree.nodes.new(kind) for kind in kinds]
+    for number, node in enumerate(chain):
+        node.location.x = 220 * number
+        if number:
+            tree.links.new(chain[number - 1].outputs[0], node.inputs[0])
+    radius = tree.nodes.new("GeometryNodeInputRadius")
+    radius.location.y = -150
+    tree.links.new(radius.outputs[0], chain[1].inputs["Radius"])
+    chain[2].inputs["Material"].default_value = materials.for_points()
+    return tree

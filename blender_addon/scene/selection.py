@@ -1,0 +1,63 @@
+"""Reads what the user selected as one mesh in world coordinates, without changing it."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..shared import errors, mesh
+
+_READABLE = ("MESH", "POINTCLOUD")
+
+
+def sources(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """The objects being edited, or else those selected. A selected empty stands for its children."""
+    if context.mode == "EDIT_MESH":
+        return list(context.objects_in_mode)
+    chosen = list(context.selected_objects)
+    chosen += [c for o in chosen if o.type == "EMPTY" for c in o.children_recursive if c.visible_get()]
+    return [source for source in dict.fromkeys(chosen) if source.type in _READABLE]
+
+
+def read(context: bpy.types.Context) -> tuple[str, mesh.Mesh]:
+    """Also returns a name for it."""
+    chosen = sources(context)
+    if not chosen:
+        raise errors.PartwiseError("Select a mesh or a point cloud first.")
+    graph = context.evaluated_depsgraph_get()
+    shapes = [
+        (_selected_vertices(source) if source.mode == "EDIT" else _as_shown(source, graph)).moved(
+            np.array(source.matrix_world)
+        )
+        for source in chosen
+    ]
+    return (context.active_object or chosen[0]).name, mesh.join(shapes)
+
+
+def _as_shown(source: bpy.types.Object, graph: bpy.types.Depsgraph) -> mesh.Mesh:
+    """With its modifiers, unless they leave no mesh, as those that display points do."""
+    shown = _geometry(source.evaluated_get(graph).data)
+    return shown if len(shown.vertices) else _geometry(source.data)
+
+
+def _selected_vertices(source: bpy.types.Object) -> mesh.Mesh:
+    source.update_from_editmode()
+    copy = source.data.copy()  # in Edit Mode the mesh itself shows no attributes
+    whole, selected = _geometry(copy), np.empty(len(copy.vertices), bool)
+    copy.vertices.foreach_get("select", selected)
+    bpy.data.meshes.remove(copy)
+    faces = whole.faces[selected[whole.faces].all(axis=1)]
+    return mesh.Mesh(whole.vertices[selected], (np.cumsum(selected) - 1)[faces])
+
+
+def _geometry(data: Any) -> mesh.Mesh:
+    if "position" not in data.attributes:
+        return mesh.Mesh.cloud(np.empty((0, 3)))
+    positions = data.attributes["position"].data
+    vertices = np.empty(3 * len(positions), np.float32)
+    positions.foreach_get("vector", vertices)
+    if not isinstance(data, bpy.types.Mesh):
+        return mesh.Mesh.cloud(vertices.reshape(-1, 3))
+    faces = np.empty(3 * len(data.loop_triangles), np.int32)
+    data.loop_triangles.foreach_get("vertices", faces)
+    return mesh.Mesh(vertices.reshape(-1, 3), faces.reshape(-1, 3))

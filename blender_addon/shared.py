@@ -1,0 +1,15 @@
+"""The modules that Blender shares with the backend. None of them needs more than numpy.
+
+In the installed add-on the backend lies under `backend/`; in the repository it lies beside us.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from partwise import arrays, assembly, card, errors, options, wire
+    from partwise.geometry import mesh, transforms
+else:
+    from .backend.partwise import arrays, assembly, card, errors, options, wire
+    from .backend.partwise.geometry import mesh, transforms
+
+__all__ = ["arrays", "assembly", "card", "errors", "mesh", "options", "transforms", "wire"]

@@ -1,0 +1,31 @@
+"""Starts the bpy module with a throwaway profile, and installs the add-on's zip in it."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+ADDON = "bl_ext.user_default.partwise"
+
+
+def install(archive: Path, profile: Path) -> None:
+    """Call it before anything imports bpy. Unless told otherwise, the backend uses this Python."""
+    os.environ["BLENDER_USER_RESOURCES"] = str(profile)
+    os.environ.setdefault("PARTWISE_PYTHON", sys.executable)
+    import bpy
+
+    bpy.ops.extensions.package_install_files(
+        filepath=str(archive), repo="user_default", enable_on_install=True
+    )
+    clear()
+
+
+def clear() -> None:
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+
+def addon_module(name: str) -> ModuleType:
+    return importlib.import_module(f"{ADDON}.{name}")

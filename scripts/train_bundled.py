@@ -1,0 +1,59 @@
+"""Rebuilds the bundled model pack. Stop it at any time: the same command resumes.
+
+The three models are independent, so each may be trained by a process of its own with --only.
+A run without --only finishes whatever is left, and writes the pack.
+"""
+
+import argparse
+import csv
+from pathlib import Path
+from typing import Any
+
+import torch
+from partwise.card import BUNDLED
+from partwise.pack import best_device, write_pack
+from partwise.training.loop import train, validate
+from partwise.training.recipe import RECIPES, Data
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("furniture", type=Path, help="the open furniture: CATEGORY/*.ply, and credits.csv")
+    parser.add_argument("run", type=Path, help="a folder for prepared data (5 GB) and checkpoints")
+    parser.add_argument("--only", choices=RECIPES)
+    parser.add_argument("--out", type=Path, default=BUNDLED)
+    arguments = parser.parse_args()
+
+    files = sorted(arguments.furniture.glob("*/*.ply"))
+    if not files:
+        parser.error(f"{arguments.furniture} holds no CATEGORY/*.ply")
+    data = Data(files, arguments.run)
+    models: dict[str, Any] = {}
+    stages = {}
+    for name in [arguments.only] if arguments.only else RECIPES:
+        torch.manual_seed(0)
+        for stage in RECIPES[name](data, best_device()):
+            train(stage, arguments.run)
+            models[name] = stage.model
+            stages[stage.name] = {"steps": stage.steps, "validation": validate(stage)}
+    if not arguments.only:
+        write_pack(arguments.out, models, training=stages, **_provenance(arguments.furniture / "credits.csv"))
+
+
+def _provenance(credits_file: Path) -> dict[str, Any]:
+    with credits_file.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    titles: dict[tuple[str, str, str], list[str]] = {}
+    for row in rows:
+        titles.setdefault((row["author"], row["licence"], row["source"]), []).append(row["title"])
+    return {
+        "data": f"Partwise's furniture programs, and {len(rows)} openly licensed meshes, stretched and warped",
+        "credits": [
+            {"author": author, "licence": licence, "source": source, "titles": "; ".join(names)}
+            for (author, licence, source), names in sorted(titles.items())
+        ],
+    }
+
+
+if __name__ == "__main__":
+    main()
