@@ -4,13 +4,21 @@ import bpy
 
 from . import backend_link
 from .operators.complete import PARTWISE_OT_complete
+from .operators.decompose import PARTWISE_OT_decompose
 from .operators.generate import PARTWISE_OT_generate
 from .ui import panels
 from .ui.preferences import PartwisePreferences
 from .ui.settings import PartwiseSettings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [PartwisePreferences, PartwiseSettings, PARTWISE_OT_generate, PARTWISE_OT_complete, *panels.PANELS]
+    [
+        PartwisePreferences,
+        PartwiseSettings,
+        PARTWISE_OT_generate,
+        PARTWISE_OT_complete,
+        PARTWISE_OT_decompose,
+        *panels.PANELS,
+    ]
 )
 
 

@@ -1,6 +1,7 @@
 """Starts the worker process and talks to it. Knows nothing of Blender."""
 
 import os
+import re
 import subprocess
 import threading
 import time
@@ -60,7 +61,12 @@ class Worker:
                 wire.send(requests, {"cancel": job.cancelled})
             return reply
         self.stop()
-        return {"error": f"The backend stopped. Try again to restart it; if it stops again, see {self._log}"}
+        return {"error": self._why_it_stopped()}
+
+    def _why_it_stopped(self) -> str:
+        if missing := re.search(r"No module named '(\w+)", self._log.read_text("utf-8", "replace")):
+            return f"{self.python} lacks {missing[1]}. Choose a Python that has Partwise's requirements."
+        return f"The backend stopped. Try again to restart it; if it stops again, see {self._log}"
 
 
 class Job:

@@ -3,13 +3,16 @@
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from . import __version__
 from .errors import PartwiseError
-from .options import MAX_COUNT, MAX_SAMPLES, MAX_SEED, METHODS, UP_AXES, require_range
+from .options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, METHODS, UP_AXES, require_range
+
+if TYPE_CHECKING:
+    from .geometry.mesh import Mesh
 
 Item = TypeVar("Item")
 
@@ -40,13 +43,19 @@ def _parser() -> argparse.ArgumentParser:
 
     complete = commands.add_parser("complete", help="fill in what partial scans lack")
     complete.set_defaults(run=_complete)
-    complete.add_argument("files", nargs="+", type=Path, metavar="FILE")
     complete.add_argument("--method", type=str.lower, choices=METHODS, default="auto")
     complete.add_argument("--samples", type=int, default=1, help="alternatives for each scan")
-    complete.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or y for GLB")
 
+    decompose = commands.add_parser("decompose", help="turn meshes or scans into editable parts")
+    decompose.set_defaults(run=_decompose)
+    decompose.add_argument("--detail", type=int, default=5, help=f"1 to {MAX_DETAIL}: more gives more parts")
+
+    for command in (complete, decompose):
+        command.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or y for GLB")
     for command in (generate, complete):
         command.add_argument("--seed", type=int, default=0)
+    for command in (generate, complete, decompose):
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser
 
@@ -65,7 +74,6 @@ def _generate(arguments: argparse.Namespace) -> int:
 
     for seed in _with_progress(range(arguments.seed, arguments.seed + arguments.count), "piece"):
         piece = generate(arguments.category, seed)
-        arguments.out.mkdir(parents=True, exist_ok=True)
         stem = f"{piece.category}_{seed}"
         for suffix in (".glb", ".json"):
             write_assembly(arguments.out / (stem + suffix), piece)
@@ -78,26 +86,51 @@ def _generate(arguments: argparse.Namespace) -> int:
 
 def _complete(arguments: argparse.Namespace) -> int:
     require_range("number of samples", arguments.samples, 1, MAX_SAMPLES)
-    endings = ["", *(f"_{number}" for number in range(2, arguments.samples + 1))]
-    _require_own_outputs(arguments.files, arguments.out, [e + s for e in endings for s in (".ply", ".glb")])
+    extras = ["", *(f"_{number}" for number in range(2, arguments.samples + 1))]
+
+    def process(shape: "Mesh", up: str, outputs: list[Path]) -> None:
+        from .io.write import write_mesh, write_points
+        from .jobs.complete import complete
+
+        results = complete(shape, arguments.method, arguments.samples, up, arguments.seed)
+        for result, ply, glb in zip(results, outputs[::2], outputs[1::2], strict=True):
+            write_points(ply, result.points, added=result.added)
+            write_mesh(glb, result.mesh)
+
+    return _each_file(arguments, [extra + suffix for extra in extras for suffix in (".ply", ".glb")], process)
+
+
+def _decompose(arguments: argparse.Namespace) -> int:
+    require_range("detail", arguments.detail, 1, MAX_DETAIL)
+
+    def process(shape: "Mesh", up: str, outputs: list[Path]) -> None:
+        from .io.write import write_assembly, write_points
+        from .jobs.decompose import decompose
+
+        result, (glb, json, ply) = decompose(shape, arguments.detail, up), outputs
+        write_assembly(glb, result.assembly, result.base[:3, 3])
+        write_assembly(json, result.assembly)
+        write_points(ply, shape.vertices, part=result.labels)
+
+    return _each_file(arguments, [".glb", ".json", ".ply"], process)
+
+
+def _each_file(
+    arguments: argparse.Namespace, endings: list[str], process: Callable[["Mesh", str, list[Path]], None]
+) -> int:
+    """Gives `process` each shape, its up axis and its outputs. A bad file does not stop the others."""
+    _require_own_outputs(arguments.files, arguments.out, endings)
     from .io.read import read_shape, up_axis
-    from .io.write import write_mesh, write_points
-    from .jobs.complete import complete
 
     failures = 0
-    for path in _with_progress(arguments.files, "scan"):
+    for path in _with_progress(arguments.files, "file"):
+        outputs = [arguments.out / (path.stem + ending) for ending in endings]
         try:
-            up = up_axis(path, arguments.up)
-            results = complete(read_shape(path), arguments.method, arguments.samples, up, arguments.seed)
+            process(read_shape(path), up_axis(path, arguments.up), outputs)
         except PartwiseError as error:
             print(f"partwise: {path}: {error}", file=sys.stderr)
             failures += 1
-            continue
-        arguments.out.mkdir(parents=True, exist_ok=True)
-        for ending, result in zip(endings, results, strict=True):
-            write_points(arguments.out / f"{path.stem}{ending}.ply", result.points, added=result.added)
-            write_mesh(arguments.out / f"{path.stem}{ending}.glb", result.mesh)
-    print(f"Completed {len(arguments.files) - failures} of {len(arguments.files)} into {arguments.out}")
+    print(f"Wrote {len(arguments.files) - failures} of {len(arguments.files)} to {arguments.out}")
     return 1 if failures else 0
 
 

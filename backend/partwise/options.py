@@ -13,6 +13,7 @@ UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 MAX_SEED = 2**31 - 1
 MAX_COUNT = 100_000  # pieces in one command
 MAX_SAMPLES = 50  # completions of one scan
+MAX_DETAIL = 10
 MIN_POINTS, MAX_POINTS = 100, 20_000_000
 
 

@@ -39,7 +39,14 @@ def _complete(progress: Progress, vertices: Floats, faces: Indices, **options: A
     return [vars(result) for result in complete(Mesh(vertices, faces), progress=progress, **options)]
 
 
-JOBS: dict[str, Any] = {"generate": _generate, "complete": _complete}
+def _decompose(progress: Progress, vertices: Floats, faces: Indices, detail: int) -> wire.Message:
+    from .jobs.decompose import decompose
+
+    result = decompose(Mesh(vertices, faces), detail, progress=progress)
+    return vars(result) | {"assembly": result.assembly.to_json()}
+
+
+JOBS: dict[str, Any] = {"generate": _generate, "complete": _complete, "decompose": _decompose}
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -56,16 +63,12 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 def _answer(request: wire.Message, progress: Progress) -> wire.Message:
     try:
         return {"result": JOBS[request["job"]](progress, **request["arguments"])}
-    except (EOFError, BrokenPipeError):
-        raise
+    except (EOFError, BrokenPipeError, ModuleNotFoundError):
+        raise  # no later request can succeed either
     except _Cancelled:
         return {"cancelled": True}
     except PartwiseError as error:
         return {"error": str(error)}
-    except ModuleNotFoundError as error:
-        return {
-            "error": f"{sys.executable} lacks {error.name}. Choose a Python that has Partwise's requirements."
-        }
     except Exception as error:
         traceback.print_exc()
         return {"error": f"The backend failed ({type(error).__name__}: {error}). Its log has the details."}

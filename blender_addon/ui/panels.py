@@ -3,8 +3,7 @@
 import bpy
 
 from .. import backend_link
-from ..scene import selection
-from .settings import CompleteOptions, GenerateOptions
+from .settings import CompleteOptions, DecomposeOptions, GenerateOptions
 
 
 class _Sidebar(bpy.types.Panel):
@@ -62,8 +61,14 @@ class PARTWISE_PT_complete(_Sidebar):
         if settings.method == "SAMPLE":
             column.prop(settings, "variant")
         self.button(context, "complete", "MOD_REMESH", CompleteOptions)
-        if not selection.sources(context):
-            self.layout.label(text="Select a scan first", icon="INFO")
 
 
-PANELS = [PARTWISE_PT_setup, PARTWISE_PT_generate, PARTWISE_PT_complete]
+class PARTWISE_PT_decompose(_Sidebar):
+    bl_label = "Decompose"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.options_column().prop(context.scene.partwise, "detail", slider=True)
+        self.button(context, "decompose", "MOD_EXPLODE", DecomposeOptions)
+
+
+PANELS = [PARTWISE_PT_setup, PARTWISE_PT_generate, PARTWISE_PT_complete, PARTWISE_PT_decompose]

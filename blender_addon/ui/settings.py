@@ -33,5 +33,15 @@ class CompleteOptions:
     variant: IntProperty(name="Seed", description="Which random draw the Sample method makes", min=0)
 
 
-class PartwiseSettings(GenerateOptions, CompleteOptions, bpy.types.PropertyGroup):
+class DecomposeOptions:
+    detail: IntProperty(
+        name="Detail",
+        description="More gives more and smaller parts",
+        default=5,
+        min=1,
+        max=options.MAX_DETAIL,
+    )
+
+
+class PartwiseSettings(GenerateOptions, CompleteOptions, DecomposeOptions, bpy.types.PropertyGroup):
     pass

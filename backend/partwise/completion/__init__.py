@@ -1,1 +1,1 @@
-"""The steps of Complete, in the order clean, orient, infer, surface, evidence."""
+"""The steps of Complete after the frame is found: infer, surface, evidence."""

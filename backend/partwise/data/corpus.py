@@ -29,7 +29,7 @@ MeshSource = Callable[[np.random.Generator], Mesh]
 
 def record(mesh: Mesh, random: np.random.Generator) -> Corpus:
     mesh = mesh.moved(normalising(mesh.vertices))
-    solid = Solid(mesh, random)
+    solid = Solid.of_mesh(mesh, random)
     surface = resample(solid.surface, SURFACE_POINTS, random)
     spread = random.choice([0.01, 0.025, 0.06], (QUERIES, 1), p=[0.45, 0.4, 0.15])
     queries = surface[:QUERIES] + spread * random.normal(size=(QUERIES, 3))

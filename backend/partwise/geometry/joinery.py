@@ -13,7 +13,7 @@ from .superquadric import SIZE, TAPER, deform, gauge
 
 _SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
 _PLAIN = 0.012  # tapers and bends below this are noise
-_CENTRED = 0.006  # metres
+_CENTRED = 0.003  # metres
 _FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
 _TOUCH = 0.0015
 _WIDEST_GAP = 0.02  # that is closed by growing a part
@@ -23,7 +23,7 @@ _LATTICE = np.reshape(_TICKS, (3, -1))[:, np.abs(_TICKS).max(axis=0).ravel() == 
 
 
 def finish(piece: Assembly) -> Assembly:
-    return _close_joints(_level_feet(_square_up(piece)))
+    return _close_joints(_level_feet(square_up(piece)))
 
 
 def is_sound(piece: Assembly) -> bool:
@@ -58,7 +58,8 @@ def _gaps(piece: Assembly, points: Floats) -> Floats:
     return np.minimum(one_way, one_way.T)
 
 
-def _square_up(piece: Assembly) -> Assembly:
+def square_up(piece: Assembly) -> Assembly:
+    """Makes exact what is nearly straight, square or centred."""
     shapes, poses = piece.shapes.copy(), piece.poses.copy()
     deformations = shapes[:, TAPER.start :]
     deformations[np.abs(deformations) < _PLAIN] = 0

@@ -10,24 +10,24 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Mask
 from .mesh import Mesh
-from .points import bounds, diagonal, thin
+from .points import bounds, thin
+from .transforms import affine
 
 THICKENING = 0.007
 SOFTNESS = 0.003  # occupancy falls off as a logistic curve of this width, so it has no steps
 REACH = 0.04  # distances are exact up to here
-_CELL = 1 / 128
+CELL = 1 / 128
 _SAMPLES_PER_CELL = 3
 
 
 class Solid:
-    def __init__(self, mesh: Mesh, random: np.random.Generator) -> None:
-        self._unit = diagonal(mesh.vertices)
-        self._cell = _CELL * self._unit
-        low, high = bounds(mesh.vertices)
-        self._origin = low - 3.5 * self._cell
-        count = int(_SAMPLES_PER_CELL * mesh.area() / self._cell**2)
-        samples = mesh.sample(min(count, 1_000_000), random)
-        self._size = ((high - self._origin) / self._cell).astype(int) + 4
+    """Of a shape with diagonal 1, from samples of its surface: at least one for each cell's area."""
+
+    def __init__(self, samples: Floats, cell: float = CELL) -> None:
+        self._cell = cell
+        low, high = bounds(samples)
+        self._origin = low - 3.5 * cell
+        self._size = ((high - self._origin) / cell).astype(int) + 4
         walls = np.zeros(self._size, bool)
         cells = self._cells(samples)
         walls[cells] = True
@@ -36,16 +36,32 @@ class Solid:
         exposed = samples[ndimage.maximum_filter(self._outside, 3)[cells]]
         self.surface: Floats = exposed[thin(exposed, 0.65 * self._cell)]  # without buried faces
 
+    @classmethod
+    def of_mesh(cls, mesh: Mesh, random: np.random.Generator, cell: float = CELL) -> "Solid":
+        count = int(_SAMPLES_PER_CELL * mesh.area() / cell**2)
+        return cls(mesh.sample(min(max(count, 1000), 1_000_000), random), cell)
+
     def _cells(self, points: Floats) -> tuple[Floats, ...]:
         return tuple(((points - self._origin) / self._cell).astype(int).clip(0, self._size - 1).T)
 
     def signed_distance(self, points: Floats) -> Floats:
         """To the surface before thickening; negative inside."""
-        reach = REACH * self._unit
         tree = KDTree(self.surface, balanced_tree=False, compact_nodes=False)
-        distance, nearest = tree.query(points, distance_upper_bound=reach)
-        distance = distance.clip(1e-12, reach)
+        distance, nearest = tree.query(points, distance_upper_bound=REACH)
+        distance = distance.clip(1e-12, REACH)
         # The cells along the surface hold both sides, so look a little further from it.
         away = (points - self.surface[nearest % len(self.surface)]) / distance[:, None]
         probes = points + away * np.maximum(1.8 * self._cell - distance, 0)[:, None]
         return np.where(self._outside[self._cells(probes)], distance, -distance)
+
+    def distance_grid(self) -> tuple[Floats, Floats]:
+        """Rough signed distances at all cell centres, and the transform from points to indices."""
+        owner = np.full(self._size, -1, np.int32)
+        owner[self._cells(self.surface)] = np.arange(len(self.surface))
+        nearest = ndimage.distance_transform_edt(owner < 0, return_distances=False, return_indices=True)
+        owners = owner[tuple(nearest)]
+        in_cells = ((self.surface - self._origin) / self._cell - 0.5).astype(np.float32).T
+        centres = np.indices(self._size, np.float32, sparse=True)
+        squares = sum((in_cells[axis][owners] - centres[axis]) ** 2 for axis in range(3))
+        distances = np.sqrt(squares) * np.where(self._outside, self._cell, -self._cell).astype(np.float32)
+        return distances, affine(np.eye(3) / self._cell, -self._origin / self._cell - 0.5)

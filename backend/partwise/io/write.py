@@ -13,11 +13,13 @@ from ..geometry.points import bounds
 from ..geometry.transforms import translation, upright
 
 _TO_Y_UP = upright("y").T
+_ORIGIN = np.zeros(3)
 _PLY_TYPES = {"f8": "double", "u1": "uchar", "i4": "int"}
 
 
 def _write(path: Path, content: bytes) -> None:
     """The file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.part")
     unfinished.write_bytes(content)
     unfinished.replace(path)
@@ -56,11 +58,11 @@ def write_mesh(path: Path, mesh: Mesh) -> None:
     _write_glb(path, {"Mesh": mesh.moved(translation(-centre))}, [("Mesh", translation(centre))], centre)
 
 
-def write_assembly(path: Path, piece: Assembly) -> None:
+def write_assembly(path: Path, piece: Assembly, origin: Floats = _ORIGIN) -> None:
     """As JSON or, with one node for each part and one mesh for each shape, as GLB."""
     if path.suffix == ".json":
         _write(path, json.dumps(piece.to_json()).encode())
         return
     names = piece.shape_names()
     nodes = [(names[shape], pose) for shape, pose in zip(piece.assignment, piece.poses, strict=True)]
-    _write_glb(path, dict(zip(names, piece.shape_meshes(), strict=True)), nodes, np.zeros(3))
+    _write_glb(path, dict(zip(names, piece.shape_meshes(), strict=True)), nodes, origin)

@@ -9,8 +9,6 @@ import torch
 from ..arrays import Floats, Mask
 from ..completion import evidence, surface, twins
 from ..completion.infer import Inference
-from ..completion.orient import find_frame
-from ..completion.scan import Scan, prepare
 from ..errors import PartwiseError
 from ..geometry.frame import Frame
 from ..geometry.mesh import Mesh
@@ -18,6 +16,8 @@ from ..geometry.points import resample, thin
 from ..geometry.transforms import apply
 from ..options import MAX_SAMPLES, MAX_SEED, METHODS, require_range
 from ..pack import Pack, bundled_pack
+from ..scans.orient import find_frame
+from ..scans.prepare import Scan, prepare
 from . import Progress, quietly
 
 

@@ -72,12 +72,13 @@ class Field(NamedTuple):
 def factor_features(factors: Tensor, queries: Tensor) -> Tensor:
     """Eq. 6 at (batch, q, 3). Interpolating each factor equals interpolating their product."""
     length = factors.shape[2]
-    places = ((queries.transpose(1, 2) + 1) * (length / 2) - 0.5).clamp(0, length - 1.001)
-    below = places.long().flatten() + length * torch.arange(places.numel(), device=places.device)
-    share = places.frac().flatten().to(factors.dtype)
-    weights = factors.new_zeros(places.numel() * length)
+    places = ((queries.transpose(1, 2) + 1) * (length / 2) - 0.5).clamp(0, length - 1).flatten()
+    below = places.long().clamp(max=length - 2)
+    share = (places - below).to(factors.dtype)
+    below = below + length * torch.arange(len(places), device=places.device)
+    weights = factors.new_zeros(len(places) * length)
     weights[below], weights[below + 1] = 1 - share, share
-    x, y, z = (weights.view(*places.shape, length) @ factors.flatten(3)).unbind(1)
+    x, y, z = (weights.view(len(factors), 3, -1, length) @ factors.flatten(3)).unbind(1)
     return reduce(torch.add, (x * y * z).chunk(factors.shape[3], dim=-1))
 
 

@@ -55,7 +55,7 @@ def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
     pieces, held_out = data.pieces(model.layout)
     parts = partial(generator.known_part_losses, model)
     yield Stage(
-        "parts", model, partial(parts, pieces, 512), steps=5000, learning_rate=1.5e-3,
+        "parts", model, partial(parts, pieces, 512), steps=6500, learning_rate=1.5e-3,
         trained=[model.part_encoder, model.decoder], validation=partial(parts, held_out, 256),
     )  # fmt: skip
     yield Stage(

@@ -96,7 +96,10 @@ def known_parts(decoded: Decoded, truth: Slots) -> dict[str, Tensor]:
         + 0.02 * ratios[..., EXPONENTS].sum(-1)
     )
     shape = shape + 0.12 * (shapes - true_shapes)[..., TAPER.start :].abs().sum(-1)
-    turn = ((guess.rotations - truth.rotations).abs().sum(-2) * (true_size + 0.02)).sum(-1)
+    swing = (guess.rotations - truth.rotations).norm(dim=-2)  # of each axis
+    # The cosine of half the angle has a slope even at a half turn, where `swing` has none.
+    half_cosine = ((1.0001 + (guess.rotations * truth.rotations).sum(dim=(-2, -1))) / 4).sqrt()
+    turn = (swing * (true_size + 0.02)).sum(-1) + 0.6 * (1 - half_cosine)
     shift = (guess.translations - truth.translations).abs().sum(-1)
     choice = -(decoded.assignment_logits.log_softmax(dim=-1) * truth.assignment).sum(-1)
     asked = torch.stack([torch.ones_like(present), present], dim=-1)  # a twin only of a present part

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
-from ..geometry.points import diagonal, normalising, resample, thin
+from ..geometry.points import normalising, resample, thin
 from ..geometry.transforms import apply, upright
 from ..options import MAX_POINTS, MIN_POINTS
 from .clean import clean, valid_returns
@@ -15,6 +15,7 @@ from .clean import clean, valid_returns
 SAMPLE_POINTS = 12288  # what the networks read
 _FACE_SAMPLES = 60_000
 _SPACING = 0.003
+_FLAT = 1e-5  # of the diagonal
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ def prepare(shape: Mesh | Floats, up: str) -> Scan:
     placing = normalising(apply(levelling @ placing, points)) @ levelling @ placing
     level = apply(placing, points)
     even = level[thin(level, _SPACING)]
+    _require_depth(even)
     return Scan(points, placing, even, resample(even, SAMPLE_POINTS, random))
 
 
-def _surface_points(shape: Mesh, random: np.random.Generator) -> Floats:
-    """The usable vertices and, since a face can be large, points on the faces too."""
+def usable_shape(shape: Mesh) -> Mesh:
+    """Without invalid vertices, and without faces if they have no area."""
     vertices = np.asarray(shape.vertices, float)
     if vertices.ndim != 2 or vertices.shape[1] != 3:
         raise PartwiseError(f"Points must have the shape (n, 3), not {vertices.shape}.")
@@ -48,18 +50,32 @@ def _surface_points(shape: Mesh, random: np.random.Generator) -> Floats:
         raise PartwiseError(
             f"The scan has {len(vertices):,} points, and the limit is {MAX_POINTS:,}. Thin it out first."
         )
-    valid = valid_returns(vertices)
-    mesh = Mesh(vertices, shape.faces[valid[shape.faces].all(axis=1)])
-    if mesh.area() == 0:
-        return vertices[valid]
-    return np.vstack([vertices[valid], mesh.sample(_FACE_SAMPLES, random)])
+    # A mesh may well have many corners at the origin.
+    valid = np.isfinite(vertices).all(axis=1) if len(shape.faces) else valid_returns(vertices)
+    faces = (np.cumsum(valid) - 1)[shape.faces[valid[shape.faces].all(axis=1)]]
+    mesh = Mesh(vertices[valid], faces)
+    return mesh if mesh.area() > 0 else Mesh.cloud(mesh.vertices)
+
+
+def _surface_points(shape: Mesh, random: np.random.Generator) -> Floats:
+    """The vertices and, since a face can be large, points on the faces too."""
+    mesh = usable_shape(shape)
+    return (
+        np.vstack([mesh.vertices, mesh.sample(_FACE_SAMPLES, random)]) if len(mesh.faces) else mesh.vertices
+    )
 
 
 def _require_enough(points: Floats) -> None:
-    spread = len(points) > 0 and diagonal(points) > 0
-    usable = len(np.unique(points[:: len(points) // 5000 + 1], axis=0)) if spread else min(len(points), 1)
+    sample = np.unique(points[:: len(points) // 5000 + 1], axis=0)
+    usable = len(sample)
     if usable < MIN_POINTS:
         raise PartwiseError(
             f"The scan has only {usable} usable points. Select or scan more of the object:"
             f" at least {MIN_POINTS} are needed."
         )
+
+
+def _require_depth(sample: Floats) -> None:
+    offsets = sample - sample.mean(axis=0)
+    if np.linalg.svd(offsets, compute_uv=False)[2] / np.sqrt(len(sample)) < _FLAT:
+        raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")

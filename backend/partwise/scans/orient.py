@@ -4,44 +4,26 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.frame import OUTWARD, Frame
-from ..geometry.points import bounds, diagonal
-from ..geometry.transforms import MIRROR, Z, apply, rotation
+from ..geometry.transforms import MIRROR, apply
 from ..models.frame_finder import HEADINGS, FrameFinder, Guess
 from ..models.tensors import to_array, to_tensor
+from .headings import own_frame, square_heading
 
 _SNAP = np.radians(12)  # a heading this near the scan's straight edges is taken to be theirs
 
 
 def find_frame(points: Floats, model: FrameFinder) -> Frame:
     """`points` are shuffled, and Z is up."""
-    squared = _square_heading(points[:5000])
+    squared = square_heading(points[:5000])
     heading = _voted_heading(points, squared, model)
     off_square = (heading - squared + np.pi / 4) % (np.pi / 2) - np.pi / 4
     if abs(off_square) < _SNAP:
         heading -= off_square
-    seen = _own_frame(points, heading)
+    seen = own_frame(points, heading)
     plain, mirrored = to_array(_ask(model, points, [seen]).gaps)
     mirrored[:, 0] = mirrored[::-1, 0].copy()
     gaps = np.maximum((plain + mirrored) / 2, 0) * seen.diagonal
     return Frame(heading, seen.box + OUTWARD * gaps)
-
-
-def _square_heading(points: Floats) -> float:
-    """The heading, up to quarter turns, at which the points line up best along X and Y."""
-    flat = (points[:, :2] - points[:, :2].mean(axis=0)) / diagonal(points)
-
-    def sharpness(angle: float) -> float:
-        cells = (flat @ rotation(Z, angle)[:2, :2] + 1).T * 250
-        profiles = (np.convolve(np.bincount(row.astype(int)), [1, 2, 1]) for row in cells)
-        return float(np.prod([profile @ profile.astype(float) for profile in profiles]))
-
-    axes = np.linalg.eigh(flat.T @ flat)[1]  # starting here makes the answer turn with the scan
-    rough = max(np.arctan2(axes[1, 1], axes[0, 1]) + np.radians(np.arange(0, 90, 1.5)), key=sharpness)
-    return float(max(rough + np.radians(np.arange(-1, 1.1, 0.25)), key=sharpness))
-
-
-def _own_frame(points: Floats, heading: float) -> Frame:
-    return Frame(heading, bounds(apply(rotation(Z, -heading), points)))
 
 
 def _ask(model: FrameFinder, points: Floats, frames: list[Frame]) -> Guess:
@@ -53,7 +35,7 @@ def _ask(model: FrameFinder, points: Floats, frames: list[Frame]) -> Guess:
 
 def _voted_heading(points: Floats, start: float, model: FrameFinder) -> float:
     turns, step = 8, 2 * np.pi / HEADINGS
-    frames = [_own_frame(points, start + 2 * np.pi * turn / turns) for turn in range(turns)]
+    frames = [own_frame(points, start + 2 * np.pi * turn / turns) for turn in range(turns)]
     plain, mirrored = np.split(to_array(_ask(model, points, frames).headings.log_softmax(dim=1)), 2)
     votes = plain + mirrored[:, -np.arange(HEADINGS)]
     total = sum(np.roll(vote, turn * HEADINGS // turns) for turn, vote in enumerate(votes))

@@ -1,0 +1,37 @@
+"""Scans with known truth, and scores that do not use Partwise's own code. Needs no torch."""
+
+import numpy as np
+from partwise.data.programs import draw
+from partwise.geometry.mesh import Mesh, join
+from partwise.geometry.superquadric import tessellate
+from partwise.geometry.transforms import translation
+from scipy.spatial import KDTree
+
+
+def box(centre, size):
+    return tessellate(np.array([*np.divide(size, 2), 0.05, 0.05, 0, 0, 0])).moved(translation(centre))
+
+
+def plain_chair():
+    """Built here rather than by a furniture program, so the models have not seen it."""
+    legs = [box((x, y, 0.22), (0.04, 0.04, 0.44)) for x in (-0.2, 0.2) for y in (-0.2, 0.2)]
+    return join([*legs, box((0, 0, 0.45), (0.46, 0.46, 0.04)), box((0, 0.21, 0.69), (0.46, 0.04, 0.46))])
+
+
+def points_on(mesh: Mesh, count=20000):
+    return mesh.sample(count, np.random.default_rng(0))
+
+
+def chair_without_a_leg():
+    """The scan, and the points of the leg that it lacks."""
+    points = points_on(plain_chair())
+    lost = (points[:, 0] > 0.1) & (points[:, 1] > 0.1) & (points[:, 2] < 0.4)
+    return points[~lost], points[lost]
+
+
+def gaps(points, targets):
+    return KDTree(targets).query(points)[0]
+
+
+def program_pieces(category, count):
+    return [draw(category, seed) for seed in range(count)]

@@ -1,0 +1,25 @@
+"""Real Blender, with the built zip installed in a throwaway profile."""
+
+import sys
+
+import pytest
+import scratch_blender
+
+import build
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    archive = build.package(tmp_path_factory.mktemp("dist"))
+    scratch_blender.install(archive, tmp_path_factory.mktemp("profile") / "Zoë's Blender")
+    yield
+    scratch_blender.addon_module("backend_link").shut_down()
+
+
+@pytest.fixture
+def bpy(installed):
+    import bpy
+
+    scratch_blender.clear()
+    yield bpy
+    assert "torch" not in sys.modules

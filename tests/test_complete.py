@@ -1,0 +1,111 @@
+"""Complete, with the bundled weights."""
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import box, chair_without_a_leg, gaps, plain_chair, points_on
+from partwise.data.camera import depth_views
+from partwise.errors import PartwiseError
+from partwise.geometry.mesh import Mesh, join
+from partwise.geometry.points import normalising, resample
+from partwise.geometry.transforms import X, Z, apply, rotation, scaling, translation
+from partwise.jobs.complete import complete
+from partwise.pack import bundled_pack
+from partwise.scans.orient import find_frame
+
+SCAN, LEG = chair_without_a_leg()
+TRUTH = points_on(plain_chair(), 60000)
+RANDOM = np.random.default_rng(0)
+
+
+def assert_is_the_chair(points):
+    assert (gaps(LEG, points) < 0.025).mean() > 0.9
+    assert (gaps(points, TRUTH) > 0.035).mean() < 0.03
+
+
+@pytest.mark.parametrize(
+    ("placing", "up"),
+    [
+        (np.eye(4), "z"),
+        (translation((4.5e6, 6e5, 200)) @ rotation(Z, 2.2), "z"),
+        (scaling(1000) @ rotation(X, -np.pi / 2) @ rotation(Z, 4), "y"),
+    ],
+)
+def test_the_missing_leg_comes_back_in_the_scans_own_coordinates(placing, up):
+    scan = apply(placing, SCAN)
+    (result,) = complete(scan, up=up)
+    np.testing.assert_array_equal(result.points[~result.added], scan)
+    back = np.linalg.inv(placing)
+    assert_is_the_chair(apply(back, result.points))
+    assert_is_the_chair(points_on(result.mesh.moved(back)))
+    solid = trimesh.Trimesh(*result.mesh.moved(back), process=False)
+    assert solid.is_watertight
+    assert solid.volume > 0
+
+
+def test_single_views_gain_most_of_the_hidden_surface():
+    chair = plain_chair().moved(normalising(TRUTH))
+    truth = points_on(chair)
+    for view in depth_views(chair, 3, np.random.default_rng(0)):
+        hidden = truth[gaps(truth, view) > 0.02]
+        assert (gaps(hidden, complete(view)[0].points) < 0.02).mean() > 0.7
+
+
+@pytest.mark.parametrize("heading", [0.3, 2.0, 4.4])
+def test_the_frame_finder_finds_the_front_and_the_box(heading):
+    scan = resample(apply(rotation(Z, heading), SCAN), 12288, RANDOM)
+    frame = find_frame(scan, bundled_pack().frame_finder)
+    assert np.cos(frame.heading - heading) > np.cos(np.radians(2))
+    assert frame.box == pytest.approx(np.array([TRUTH.min(0), TRUTH.max(0)]), abs=0.03)
+
+
+def test_floor_strays_and_invalid_returns_are_left_out():
+    floor = np.column_stack([RANDOM.uniform(-0.9, 0.9, (15000, 2)), RANDOM.normal(0, 0.002, 15000)])
+    strays = np.vstack([RANDOM.uniform((0.5, -1, 0.2), (1, 1, 1), (30, 3)), [[1e7, 0, 0]]])
+    placing = translation((2, 1, 0.5)) @ rotation(X, 0.3)
+    placed = apply(placing, np.vstack([SCAN, floor, strays]))
+    (result,) = complete(np.vstack([placed, np.zeros((500, 3)), np.full((9, 3), np.nan)]))
+    points = apply(np.linalg.inv(placing), result.points)
+    assert_is_the_chair(points)
+    assert gaps(points[~result.added], SCAN).max() < 0.02
+
+
+def test_a_pedestals_plate_is_not_taken_for_the_floor():
+    table = join([box((0, 0, 0.01), (0.6, 0.6, 0.02)), box((0, 0, 0.35), (0.08, 0.08, 0.7))])
+    for shape in (table, join([table, box((0, 0, 0.71), (0.7, 0.7, 0.03))])):
+        scan = points_on(shape)
+        assert (~complete(scan)[0].added).sum() == len(scan)
+
+
+def test_a_whole_object_gains_little_and_a_mesh_counts_by_its_faces():
+    (result,) = complete(plain_chair())
+    assert result.added.mean() < 0.02
+    assert gaps(TRUTH, result.points[~result.added]).max() < 0.02
+
+
+@pytest.mark.parametrize("method", ["sample", "similarity", "reconstruction"])
+def test_each_papers_method_brings_back_some_of_the_leg(method):
+    (result,) = complete(SCAN, method)
+    assert (gaps(LEG, result.points[result.added]) < 0.06).mean() > 0.5
+    assert np.median(gaps(result.mesh.vertices, TRUTH)) < 0.04
+
+
+def test_samples_differ_and_repeat_with_their_seed():
+    lower = SCAN[SCAN[:, 2] < 0.47]
+    first, second = complete(lower, "sample", samples=2, seed=5)
+    assert gaps(first.mesh.vertices, second.mesh.vertices).max() > 0.02
+    np.testing.assert_array_equal(complete(lower, "sample", seed=5)[0].points, first.points)
+
+
+@pytest.mark.parametrize(
+    "scan", [SCAN[:99], np.empty((0, 3)), np.ones((5000, 3)), np.full((500, 3), np.nan), Mesh.cloud(SCAN[:3])]
+)
+def test_too_few_points_are_refused_with_advice(scan):
+    with pytest.raises(PartwiseError, match="at least 100"):
+        complete(scan)
+
+
+@pytest.mark.parametrize("flat", [(1, 1, 0), (1, 0, 1), (0, 0, 1), (1, 0, 0)])
+def test_a_plane_or_a_line_is_refused_with_advice(flat):
+    with pytest.raises(PartwiseError, match="flat"):
+        complete(RANDOM.uniform(1, 2, (3000, 3)) * flat)

@@ -1,0 +1,35 @@
+"""The real worker process, spoken to directly."""
+
+import subprocess
+import sys
+
+import pytest
+from partwise import wire
+
+GENERATE = {"job": "generate", "arguments": {"category": "chair", "seeds": [0, 1], "points": False}}
+
+
+@pytest.fixture
+def worker():
+    command = [sys.executable, "-m", "partwise.worker"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield process
+
+
+def ask(worker, request, cancel=False):
+    wire.send(worker.stdin, request)
+    while "progress" in (reply := wire.receive(worker.stdout)):
+        wire.send(worker.stdin, {"cancel": cancel})
+    return reply
+
+
+def test_it_serves_on_after_a_cancel_and_an_error_and_exits_mid_job_when_its_input_closes(worker):
+    assert ask(worker, GENERATE, cancel=True) == {"cancelled": True}
+    assert (
+        "no category"
+        in ask(worker, {**GENERATE, "arguments": GENERATE["arguments"] | {"category": "x"}})["error"]
+    )
+    assert len(ask(worker, GENERATE)["result"]) == 2
+    wire.send(worker.stdin, GENERATE)
+    worker.stdin.close()
+    assert worker.wait(timeout=30) == 0
