@@ -11,13 +11,13 @@ from ..geometry.solid import THICKENING
 from ..geometry.transforms import apply, translation
 from .infer import SIDE, Occupancy
 
-LEVEL = -0.3  # the logit of the surface: below zero, as a leg of uncertain place is still a leg
+_LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
-_SHRINK = 0.85  # the share of the training shapes' thickening that is taken back
+_SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
 
 
 def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
-    field = occupancy.logits - LEVEL
+    field = occupancy.logits - _LEVEL
     nodes = tuple(apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int).T)
     field[nodes] = np.maximum(field[nodes], 0.5)  # what was scanned is there, whatever the model says
     islands = ndimage.label(field > 0, np.ones((3, 3, 3)))[0]
@@ -26,6 +26,8 @@ def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
     kept |= np.bincount(islands[nodes], minlength=len(volumes)) > 0.002 * len(observed)
     field[~kept[islands]] = -0.5
     closed = np.pad(field, 1, constant_values=-8)
+    air = ndimage.label(closed <= 0)[0]
+    closed[air > air[0, 0, 0]] = 1  # sealed hollows
     vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
     mesh = Mesh(vertices.astype(float), faces).moved(np.linalg.inv(occupancy.to_grid) @ translation(-1))
     mesh = smooth(mesh, 2)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry.distance import part_distances, signed_distance
-from ..geometry.superquadric import SIZE, deform, gauge
+from ..geometry.distance import part_distances, signed_distance, unit_gauge
+from ..geometry.superquadric import EXPONENTS, SIZE, deform
 from ..geometry.transforms import MIRROR, affine
 
 _TICKS = np.reshape(np.meshgrid(*[[-1, -0.55, 0, 0.55, 1]] * 3), (3, -1))
@@ -61,7 +61,7 @@ class Parts(NamedTuple):
 
     def surface(self, lattice: Floats = LATTICE) -> Floats:
         """(parts, ..., 3, n): points of a cube, drawn in to each part's surface."""
-        on_box = [lattice[axis] * self.shapes[..., axis, None] for axis in range(3)]
-        scale = gauge(self.shapes, *on_box)
-        local = np.stack(deform(self.shapes, *(values / scale for values in on_box)), axis=-2)
+        drawn_in = 1 / unit_gauge(self.shapes[..., EXPONENTS], lattice)
+        plain = (lattice[axis] * self.shapes[..., axis, None] * drawn_in for axis in range(3))
+        local = np.stack(deform(self.shapes, *plain), axis=-2)
         return self.poses[..., :3, :3] @ local + self.poses[..., :3, 3:]

@@ -6,12 +6,23 @@ from ..arrays import Floats
 from .superquadric import undeform
 
 
-def _norm_and_slopes(a: Floats, b: Floats, exponent: Floats) -> tuple[Floats, Floats, Floats]:
-    """The p-norm of positive (a, b) for p = 2 / exponent, and its derivatives by both."""
+def _norm_and_term(a: Floats, b: Floats, exponent: Floats) -> tuple[Floats, Floats]:
+    """The p-norm of positive (a, b) for p = 2 / exponent, and (smaller / larger)^p."""
     larger = np.maximum(a, b)
     # The floor keeps the power from underflowing, which is slow.
     small = np.exp(np.maximum(np.log(np.minimum(a, b) / larger) * (2 / exponent), -30))
-    norm = larger * np.exp(np.log(1 + small) * (exponent / 2))
+    return larger * np.exp(np.log(1 + small) * (exponent / 2)), small
+
+
+def unit_gauge(exponents: Floats, points: Floats) -> Floats:
+    """`superquadric.gauge` for shapes of half size 1 and (3, n) points, several times faster."""
+    x, y, z = np.abs(points) + 1e-7
+    return _norm_and_term(_norm_and_term(x, y, exponents[..., 1:])[0], z, exponents[..., :1])[0]
+
+
+def _norm_and_slopes(a: Floats, b: Floats, exponent: Floats) -> tuple[Floats, Floats, Floats]:
+    """The same norm, and its derivatives by both."""
+    norm, small = _norm_and_term(a, b, exponent)
     share = np.where(a > b, 1, small) / (1 + small)
     return norm, share * norm / a, (1 - share) * norm / b
 

@@ -86,4 +86,4 @@ def _alternatives(
         mesh = surface.extract(occupancy, observed)
         copies = evidence.mirrored(observed, occupancy) if method == "auto" else observed[:0]
         filled = evidence.surface_points(mesh, np.vstack([observed, copies]), random)
-        yield np.vstack([copies, filled]), mesh
+        yield np.vstack([copies, evidence.likely(filled, occupancy) if likeliest else filled]), mesh
