@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from partwise import arrays, assembly, card, errors, options, wire
-    from partwise.geometry import mesh, transforms
+    from partwise.geometry import mesh, superquadric, transforms
 else:
     from .backend.partwise import arrays, assembly, card, errors, options, wire
-    from .backend.partwise.geometry import mesh, transforms
+    from .backend.partwise.geometry import mesh, superquadric, transforms
 
-__all__ = ["arrays", "assembly", "card", "errors", "mesh", "options", "transforms", "wire"]
+__all__ = ["arrays", "assembly", "card", "errors", "mesh", "options", "superquadric", "transforms", "wire"]

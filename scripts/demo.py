@@ -61,7 +61,7 @@ def main(archive: Path, out: Path) -> None:
         for name, fill in (("generate", furnish), ("complete", complete_a_scan)):
             scratch_blender.clear()
             fill(bpy)
-            studio.photograph(bpy.context.scene, out / f"{name}.jpg", (1280, 560), azimuth=14)
+            studio.photograph(bpy.context.scene.objects, out / f"{name}.jpg", (1280, 560), azimuth=14)
             bpy.context.preferences.filepaths.save_version = 0
             bpy.ops.wm.save_as_mainfile(filepath=str(out.resolve() / f"{name}.blend"))
         print(f"Pictures and .blend files are in {out}")

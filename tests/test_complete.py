@@ -91,7 +91,7 @@ def test_each_papers_method_brings_back_some_of_the_leg(method):
 
 
 def test_samples_differ_and_repeat_with_their_seed():
-    lower = SCAN[SCAN[:, 2] < 0.47]
+    lower = SCAN[SCAN[:, 2] < 0.3]
     first, second = complete(lower, "sample", samples=2, seed=5)
     assert gaps(first.mesh.vertices, second.mesh.vertices).max() > 0.02
     np.testing.assert_array_equal(complete(lower, "sample", seed=5)[0].points, first.points)

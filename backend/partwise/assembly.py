@@ -1,6 +1,6 @@
 """The Assembly: a piece of furniture as a few shapes in many poses. Needs numpy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,45 @@ class Assembly:
 
     def mesh(self, resolution: int = 2) -> Mesh:
         return join(self.part_meshes(resolution))
+
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and the highest corner."""
+        vertices = np.ascontiguousarray(self.mesh().vertices.T)
+        return np.array([vertices.min(axis=1), vertices.max(axis=1)])
+
+    def moved(self, rigid: Floats) -> "Assembly":
+        return replace(self, poses=rigid @ self.poses)
+
+    def scaled(self, factor: float) -> "Assembly":
+        """About the origin. Sizes and positions change, so that poses stay rigid."""
+        shapes, poses = self.shapes.copy(), self.poses.copy()
+        shapes[:, superquadric.SIZE] *= factor
+        poses[:, :3, 3] *= factor
+        return replace(self, shapes=shapes, poses=poses)
+
+    def only(self, parts: Indices | list[int]) -> "Assembly":
+        groups, roles = self.assignment[parts], tuple(self.roles[part] for part in parts)
+        return self.with_parts(self.shapes[groups], self.poses[parts], roles, groups)
+
+    def plus(self, other: "Assembly") -> "Assembly":
+        return replace(
+            self,
+            shapes=np.vstack([self.shapes, other.shapes]),
+            poses=np.vstack([self.poses, other.poses]),
+            assignment=np.append(self.assignment, other.assignment + len(self.shapes)),
+            roles=self.roles + other.roles,
+        )
+
+    def with_parts(
+        self, shapes: Floats, poses: Floats, roles: tuple[str, ...], groups: Indices
+    ) -> "Assembly":
+        """From a shape for each part. Parts of one group share theirs while it is all but equal."""
+        tolerance = 0.004 * np.abs(shapes[:, None]) + 1e-9
+        alike = (np.abs(shapes[:, None] - shapes) <= tolerance).all(axis=2) & np.equal.outer(groups, groups)
+        firsts, assignment = np.unique([row.argmax() for row in alike], return_inverse=True)
+        return replace(
+            self, shapes=shapes[firsts.astype(int)], poses=poses, assignment=assignment, roles=roles
+        )
 
     def to_json(self) -> dict[str, Any]:
         latent = self.latent

@@ -39,6 +39,8 @@ def _parser() -> argparse.ArgumentParser:
     generate.set_defaults(run=_generate)
     generate.add_argument("category", type=str.lower, help="such as chair, table or sofa")
     generate.add_argument("--count", type=int, default=1, help="pieces, with consecutive seeds")
+    for side in ("width", "depth", "height"):
+        generate.add_argument(f"--{side}", type=float, default=0, metavar="METRES")
     generate.add_argument("--points", action="store_true", help="also write each as a .ply cloud")
 
     complete = commands.add_parser("complete", help="fill in what partial scans lack")
@@ -70,10 +72,13 @@ def _generate(arguments: argparse.Namespace) -> int:
     require_range("count", arguments.count, 1, MAX_COUNT)
     require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
     from .io.write import write_assembly, write_points
+    from .jobs.edit import resize
     from .jobs.generate import decode_points, generate
 
     for seed in _with_progress(range(arguments.seed, arguments.seed + arguments.count), "piece"):
-        piece = generate(arguments.category, seed)
+        piece = resize(
+            generate(arguments.category, seed), (arguments.width, arguments.depth, arguments.height)
+        )
         stem = f"{piece.category}_{seed}"
         for suffix in (".glb", ".json"):
             write_assembly(arguments.out / (stem + suffix), piece)

@@ -8,11 +8,13 @@ It exits when its input closes.
 import os
 import sys
 import traceback
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any
 
 from . import wire
 from .arrays import Floats, Indices
+from .assembly import Assembly
 from .errors import PartwiseError
 from .geometry.mesh import Mesh
 from .jobs import Progress
@@ -22,15 +24,38 @@ class _Cancelled(Exception):
     pass
 
 
-def _generate(progress: Progress, category: str, seeds: list[int], points: bool) -> list[wire.Message]:
+def _generate(
+    progress: Progress, category: str, seeds: list[int], points: bool, size: Sequence[float] = (0, 0, 0)
+) -> list[wire.Message]:
+    from .jobs.edit import resize
     from .jobs.generate import decode_points, generate
 
     pieces = []
     for done, seed in enumerate(seeds):
         progress(done / len(seeds), "Generating")
-        piece = generate(category, seed)
+        piece = resize(generate(category, seed), size)
         pieces.append({"assembly": piece.to_json(), "cloud": decode_points(piece) if points else None})
     return pieces
+
+
+def _resize(progress: Progress, piece: wire.Message, size: list[float]) -> wire.Message:
+    from .jobs.edit import resize
+
+    return resize(Assembly.from_json(piece), size).to_json()
+
+
+def _vary(progress: Progress, piece: wire.Message, seeds: list[int], **options: Any) -> list[wire.Message]:
+    from .jobs.edit import variations
+
+    made = variations(Assembly.from_json(piece), seeds, progress=progress, **options)
+    return [variation.to_json() for variation in made]
+
+
+def _blend(progress: Progress, pieces: list[wire.Message], share: float) -> wire.Message:
+    from .jobs.edit import blend
+
+    first, second = map(Assembly.from_json, pieces)
+    return blend(first, second, share).to_json()
 
 
 def _complete(progress: Progress, vertices: Floats, faces: Indices, **options: Any) -> list[wire.Message]:
@@ -46,7 +71,14 @@ def _decompose(progress: Progress, vertices: Floats, faces: Indices, detail: int
     return vars(result) | {"assembly": result.assembly.to_json()}
 
 
-JOBS: dict[str, Any] = {"generate": _generate, "complete": _complete, "decompose": _decompose}
+JOBS: dict[str, Any] = {
+    "generate": _generate,
+    "complete": _complete,
+    "decompose": _decompose,
+    "resize": _resize,
+    "vary": _vary,
+    "blend": _blend,
+}
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:

@@ -19,7 +19,13 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
     def submit(self, context: bpy.types.Context) -> Job:
         seeds = list(range(self.seed, self.seed + self.count))
         wants_points = self.output != "PARTS"
-        return backend_link.submit("generate", category=self.category, seeds=seeds, points=wants_points)
+        return backend_link.submit(
+            "generate",
+            category=self.category,
+            seeds=seeds,
+            points=wants_points,
+            size=[side / layout.metre(context.scene) for side in (self.width, self.depth, self.height)],
+        )
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         made = [assembly.Assembly.from_json(item["assembly"]) for item in result]
@@ -32,7 +38,7 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
             root.location = context.scene.cursor.location + metre * offset
             root.scale = (metre,) * 3
             if self.output != "POINTS":
-                pieces.add_parts(root, piece)
+                pieces.add_parts(root, piece, self.resolution)
             if item["cloud"]:
                 pieces.add_part_points(root, *item["cloud"])
             roots.append(root)

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..client import Job
+from ..scene import selection
 from ..shared import errors
 
 Status = set[Any]
@@ -24,10 +25,10 @@ class JobOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> Status:
-        return self._reporting(lambda: self._finish(context, self.submit(context)))
+        return self.reporting(lambda: self._finish(context, self.submit(context)))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
-        return self.execute(context) if bpy.app.background else self._reporting(lambda: self._start(context))
+        return self.execute(context) if bpy.app.background else self.reporting(lambda: self._start(context))
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
         if event.type == "ESC":
@@ -39,7 +40,7 @@ class JobOperator(bpy.types.Operator):
         if not self._job.finished():
             return {"PASS_THROUGH"}
         context.window_manager.event_timer_remove(self._timer)
-        return self._reporting(lambda: self._finish(context, self._job))
+        return self.reporting(lambda: self._finish(context, self._job))
 
     def cancel(self, context: bpy.types.Context) -> None:
         self._job.cancelled = True
@@ -56,14 +57,10 @@ class JobOperator(bpy.types.Operator):
         result = job.result()
         if context.mode != "OBJECT":  # Edit Mode's undo step would not hold the new objects
             bpy.ops.object.mode_set(mode="OBJECT")
-        for selected in context.selected_objects:
-            selected.select_set(False)
-        for made in self.build(context, result):
-            made.select_set(True)
-            context.view_layer.objects.active = made
+        selection.replace(context, self.build(context, result))
         return {"FINISHED"}
 
-    def _reporting(self, action: Callable[[], Status]) -> Status:
+    def reporting(self, action: Callable[[], Status]) -> Status:
         try:
             return action()
         except errors.PartwiseError as error:

@@ -1,6 +1,7 @@
 """A plain studio: a floor, soft light, and a camera that frames whatever is in the scene."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 import bpy
@@ -14,11 +15,15 @@ _LENS, _SENSOR = 70.0, 36.0  # millimetres
 
 
 def photograph(
-    scene: bpy.types.Scene, path: Path, size: tuple[int, int], azimuth: float = 25, elevation: float = 20
+    items: Iterable[bpy.types.Object],
+    path: Path,
+    size: tuple[int, int],
+    azimuth: float = 25,
+    elevation: float = 20,
 ) -> None:
-    """Renders the scene's visible meshes with Cycles in a scene of its own, which is then removed."""
+    """Renders the meshes among `items` with Cycles, in a scene of its own that is then removed."""
     bpy.context.view_layer.update()
-    subjects = [o for o in scene.objects if o.type == "MESH" and not o.hide_render]
+    subjects = [item for item in items if item.type == "MESH" and not item.hide_render]
     corners = np.vstack([transforms.apply(np.array(o.matrix_world), np.array(o.bound_box)) for o in subjects])
     stage = bpy.data.scenes.new("Partwise Studio")
     stage.world = _world()

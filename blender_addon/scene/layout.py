@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ..shared import assembly
 
-_AISLE = 0.35  # metres
+_SPREAD = 1.35  # of the pieces' own width and depth
 
 
 def metre(scene: bpy.types.Scene) -> float:
@@ -18,10 +18,10 @@ def metre(scene: bpy.types.Scene) -> float:
 
 
 def grid(pieces: list[assembly.Assembly]) -> list[Vector]:
-    """Offsets in metres that keep the pieces apart, starting from zero."""
+    """Offsets that keep the pieces apart, starting from zero."""
     if len(pieces) == 1:
         return [Vector((0, 0, 0))]
     reach = np.max([np.abs(piece.mesh(resolution=1).vertices).max(axis=0) for piece in pieces], axis=0)
-    across, deep, _ = 2 * reach + _AISLE
+    across, deep, _ = 2 * reach * _SPREAD
     columns = math.ceil(math.sqrt(len(pieces)))
     return [Vector((n % columns * across, n // columns * deep, 0)) for n in range(len(pieces))]

@@ -1,6 +1,10 @@
 """Plain materials that suit a part's role. Each is made once, and then is the artist's to change."""
 
+import colorsys
+
 import bpy
+
+Colour = tuple[float, float, float]
 
 COLOUR_ATTRIBUTE = "Color"
 
@@ -16,11 +20,20 @@ _FINISHES = {
 
 
 def finish(name: str) -> bpy.types.Material:
-    return bpy.data.materials.get(f"Partwise {name}") or _new(name)
+    return _material(name, *_FINISHES[name])
 
 
-def _new(name: str) -> bpy.types.Material:
-    colour, roughness, metallic = _FINISHES[name]
+def part_colour(number: int) -> Colour:
+    return colorsys.hsv_to_rgb(0.618 * number % 1, 0.8, 0.7)
+
+
+def coloured(number: int) -> bpy.types.Material:
+    return _material(f"Colour {number + 1}", part_colour(number), 0.6, 0)
+
+
+def _material(name: str, colour: Colour, roughness: float, metallic: float) -> bpy.types.Material:
+    if existing := bpy.data.materials.get(f"Partwise {name}"):
+        return existing
     material = bpy.data.materials.new(f"Partwise {name}")
     material.use_nodes = True
     nodes = material.node_tree.nodes
@@ -41,6 +54,8 @@ def for_points() -> bpy.types.Material:
 
 def for_part(role: str, thickness: float, roles: tuple[str, ...]) -> bpy.types.Material:
     """`thickness` is the part's least, in metres; `roles` are those of the whole piece."""
+    if "Fuselage" in roles:
+        return finish("Metal" if role in ("Wheel", "Leg", "Canopy") else "Linen")
     if role in ("Mattress", "Pillow"):
         return finish("Linen")
     upholstery = role in ("Seat", "Back", "Arm", "Cushion", "Base", "Side") and "Seat" in roles

@@ -28,6 +28,13 @@ def add_child(parent: bpy.types.Object, name: str, data: bpy.types.Mesh) -> bpy.
 
 def new_mesh(name: str, shape: mesh.Mesh) -> bpy.types.Mesh:
     data = bpy.data.meshes.new(name)
+    fill(data, shape)
+    return data
+
+
+def fill(data: bpy.types.Mesh, shape: mesh.Mesh) -> None:
+    """Replaces the geometry, and keeps the material slots."""
+    data.clear_geometry()
     data.vertices.add(len(shape.vertices))
     data.attributes["position"].data.foreach_set("vector", shape.vertices.astype(np.float32).ravel())
     data.loops.add(shape.faces.size)
@@ -35,7 +42,6 @@ def new_mesh(name: str, shape: mesh.Mesh) -> bpy.types.Mesh:
     data.loops.foreach_set("vertex_index", shape.faces.astype(np.int32).ravel())
     data.polygons.foreach_set("loop_start", np.arange(0, shape.faces.size, 3, dtype=np.int32))
     data.update(calc_edges=True)
-    return data
 
 
 def set_attribute(data: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
@@ -75,3 +81,17 @@ def _point_nodes() -> bpy.types.NodeTree:
     tree.links.new(radius.outputs[0], chain[1].inputs["Radius"])
     chain[2].inputs["Material"].default_value = materials.for_points()
     return tree
+
+
+def geometry(data: Any) -> mesh.Mesh:
+    """Of a mesh, as triangles, or of a point cloud."""
+    if "position" not in data.attributes:
+        return mesh.Mesh.cloud(np.empty((0, 3)))
+    positions = data.attributes["position"].data
+    vertices = np.empty(3 * len(positions), np.float32)
+    positions.foreach_get("vector", vertices)
+    if not isinstance(data, bpy.types.Mesh):
+        return mesh.Mesh.cloud(vertices.reshape(-1, 3))
+    faces = np.empty(3 * len(data.loop_triangles), np.int32)
+    data.loop_triangles.foreach_get("vertices", faces)
+    return mesh.Mesh(vertices.reshape(-1, 3), faces.reshape(-1, 3))

@@ -1,48 +1,111 @@
-"""An Assembly as objects: one parent, one object for each part, one mesh for each shape."""
+"""An Assembly as objects, and back: one parent, an object for each part, a mesh for each shape."""
 
-import colorsys
 from dataclasses import replace
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..shared import arrays, assembly, transforms
-from . import materials, objects
+from ..shared import arrays, assembly, errors, superquadric, transforms
+from . import materials, objects, shapes
+from .shapes import KEY, VERSION
 
-VERSION = 1  # of the custom properties named "partwise", which are saved in .blend files
 _NO_PART = (0.3, 0.3, 0.3)
+_UNSCALED = np.ones(3)
 
 
 def add_root(collection: bpy.types.Collection, name: str, piece: assembly.Assembly) -> bpy.types.Object:
     root = objects.add_empty(collection, name, 0.15)
-    root["partwise"] = {"version": VERSION, "category": piece.category}
-    if piece.latent:
-        root["partwise"]["latent"] = {"pack": piece.latent.pack, "code": piece.latent.code.tolist()}
+    describe(root, piece)
     return root
 
 
-def add_parts(root: bpy.types.Object, piece: assembly.Assembly) -> None:
+def describe(root: bpy.types.Object, piece: assembly.Assembly) -> None:
+    root[KEY] = {"version": VERSION, "category": piece.category}
+    if piece.latent:
+        root[KEY]["latent"] = {"pack": piece.latent.pack, "code": piece.latent.code.tolist()}
+
+
+def add_parts(
+    root: bpy.types.Object, piece: assembly.Assembly, resolution: int = 2, first_number: int = 0
+) -> list[bpy.types.Object]:
     meshes = []
-    rows = zip(piece.shape_names(), piece.shape_roles(), piece.shapes, piece.shape_meshes(), strict=True)
-    for name, role, shape, surface in rows:
-        data = objects.new_mesh(name, surface)
-        data.normals_split_custom_set_from_vertices(surface.normals().tolist())
-        data.materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
-        data["partwise"] = {"version": VERSION, "role": role, "shape": shape.tolist()}
-        meshes.append(data)
-    for number, (shape, pose) in enumerate(zip(piece.assignment, piece.poses, strict=True)):
-        part = objects.add_child(root, piece.roles[number], meshes[shape])
-        part["partwise"] = {"version": VERSION, "part": number}
-        # Left to itself, Blender would show a mirror as three negative scales and a half turn.
-        mirrored = np.linalg.det(pose) < 0
-        part.matrix_basis = Matrix(pose @ transforms.MIRROR if mirrored else pose)
-        part.scale = (-1 if mirrored else 1, 1, 1)
+    for name, role, shape in zip(piece.shape_names(), piece.shape_roles(), piece.shapes, strict=True):
+        meshes.append(shapes.new(name, role, shape, resolution))
+        meshes[-1].materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
+    parts = []
+    for role, shape, pose in zip(piece.roles, piece.assignment, piece.poses, strict=True):
+        part = objects.add_child(root, role, meshes[shape])
+        part[KEY] = {"version": VERSION, "part": first_number + len(parts)}
+        set_pose(part, pose)
+        part[KEY]["pose"] = pose.ravel().tolist()
+        parts.append(part)
+    return parts
+
+
+def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats = _UNSCALED) -> None:
+    # Left to itself, Blender would show a mirror as three negative scales and a half turn.
+    mirrored = np.linalg.det(pose) < 0
+    part.matrix_parent_inverse.identity()
+    part.matrix_basis = Matrix(pose @ transforms.MIRROR if mirrored else pose)
+    part.scale = scale * (-1 if mirrored else 1, 1, 1)
+
+
+def pose_and_scale(part: bpy.types.Object) -> tuple[arrays.Floats, arrays.Floats]:
+    matrix = np.array(part.matrix_parent_inverse @ part.matrix_basis, float)
+    scale = np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-6)
+    return matrix @ transforms.scaling(1 / scale), scale
+
+
+def is_part(item: bpy.types.Object | None) -> bool:
+    return item is not None and item.type == "MESH" and KEY in item.data
+
+
+def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The parent of the piece that an object is, or belongs to."""
+    while item and not (item.type == "EMPTY" and KEY in item):
+        item = item.parent
+    return item
+
+
+def parts_of(root: bpy.types.Object) -> list[bpy.types.Object]:
+    return sorted(filter(is_part, root.children), key=lambda part: part.get(KEY, {}).get("part", 0))
+
+
+def is_as_placed(part: bpy.types.Object) -> bool:
+    pose, scale = pose_and_scale(part)
+    placed = np.reshape(part.get(KEY, {}).get("pose", [0] * 16), (4, 4))
+    return np.allclose(pose @ transforms.scaling(scale), placed, atol=1e-4)
+
+
+def edited_by_hand(part: bpy.types.Object) -> bool:
+    attached = len(part.modifiers) or part.children or part.animation_data
+    return bool(attached) or not is_as_placed(part) or shapes.edited_by_hand(part.data)
+
+
+def read(root: bpy.types.Object) -> assembly.Assembly:
+    """The piece as it is now, in its parent's coordinates and in the order of `parts_of`."""
+    parts, about = parts_of(root), root[KEY]
+    if not parts:
+        raise errors.PartwiseError(f"{root.name} has no parts. Select a piece that was made with parts.")
+    poses, scales = map(np.array, zip(*map(pose_and_scale, parts), strict=True))
+    numbers = np.array([shapes.numbers(part.data) for part in parts])
+    numbers[:, superquadric.BEND] *= scales[:, 0] / scales[:, 2]
+    numbers[:, superquadric.SIZE] *= scales
+    latent = about.get("latent") and assembly.Latent(
+        about["latent"]["pack"], np.array(about["latent"]["code"])
+    )
+    roles, groups = (
+        tuple(part.data[KEY]["role"] for part in parts),
+        np.array([p.data.session_uid for p in parts]),
+    )
+    unshared = assembly.Assembly(about["category"], numbers, poses, np.arange(len(parts)), roles, latent)
+    return unshared.with_parts(numbers, poses, roles, groups)
 
 
 def add_part_points(root: bpy.types.Object, points: arrays.Floats, parts: arrays.Indices) -> bpy.types.Object:
     """Each part's points have their own colour, and its number in the attribute "part"."""
-    hues = [colorsys.hsv_to_rgb(0.618 * part % 1, 0.8, 0.7) for part in range(parts.max() + 1)]
+    hues = [materials.part_colour(part) for part in range(parts.max() + 1)]
     radius = 0.005 * float(np.linalg.norm(np.ptp(points[parts >= 0], axis=0)))
     cloud = objects.add_points(root, points, np.array([*hues, _NO_PART])[parts], radius)
     objects.set_attribute(cloud.data, "part", parts.astype(np.int32))

@@ -1,11 +1,10 @@
 """Reads what the user selected as one mesh in world coordinates, without changing it."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 
 from ..shared import errors, mesh
+from . import objects
 
 _READABLE = ("MESH", "POINTCLOUD")
 
@@ -36,28 +35,28 @@ def read(context: bpy.types.Context) -> tuple[str, mesh.Mesh]:
 
 def _as_shown(source: bpy.types.Object, graph: bpy.types.Depsgraph) -> mesh.Mesh:
     """With its modifiers, unless they leave no mesh, as those that display points do."""
-    shown = _geometry(source.evaluated_get(graph).data)
-    return shown if len(shown.vertices) else _geometry(source.data)
+    shown = objects.geometry(source.evaluated_get(graph).data)
+    return shown if len(shown.vertices) else objects.geometry(source.data)
 
 
 def _selected_vertices(source: bpy.types.Object) -> mesh.Mesh:
     source.update_from_editmode()
     copy = source.data.copy()  # in Edit Mode the mesh itself shows no attributes
-    whole, selected = _geometry(copy), np.empty(len(copy.vertices), bool)
+    whole, selected = objects.geometry(copy), np.empty(len(copy.vertices), bool)
     copy.vertices.foreach_get("select", selected)
     bpy.data.meshes.remove(copy)
     faces = whole.faces[selected[whole.faces].all(axis=1)]
     return mesh.Mesh(whole.vertices[selected], (np.cumsum(selected) - 1)[faces])
 
 
-def _geometry(data: Any) -> mesh.Mesh:
-    if "position" not in data.attributes:
-        return mesh.Mesh.cloud(np.empty((0, 3)))
-    positions = data.attributes["position"].data
-    vertices = np.empty(3 * len(positions), np.float32)
-    positions.foreach_get("vector", vertices)
-    if not isinstance(data, bpy.types.Mesh):
-        return mesh.Mesh.cloud(vertices.reshape(-1, 3))
-    faces = np.empty(3 * len(data.loop_triangles), np.int32)
-    data.loop_triangles.foreach_get("vertices", faces)
-    return mesh.Mesh(vertices.reshape(-1, 3), faces.reshape(-1, 3))
+def replace(context: bpy.types.Context, parents: list[bpy.types.Object]) -> None:
+    """Selects these with their children, so that moving, copying or deleting takes them whole."""
+    if not parents:
+        return
+    for selected in context.selected_objects:
+        selected.select_set(False)
+    wanted = set(parents)
+    for item in parents[-1].users_collection[0].objects:
+        if item in wanted or item.parent in wanted:
+            item.select_set(True)
+    context.view_layer.objects.active = parents[-1]

@@ -3,18 +3,14 @@
 import bpy
 
 from .. import backend_link
-from .settings import CompleteOptions, DecomposeOptions, GenerateOptions
+from ..scene import pieces
+from .settings import CompleteOptions, DecomposeOptions, GenerateOptions, VaryOptions
 
 
 class _Sidebar(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Partwise"
-
-    def options_column(self) -> bpy.types.UILayout:
-        column = self.layout.column()
-        column.use_property_split, column.use_property_decorate = True, False
-        return column
 
     def button(self, context: bpy.types.Context, job: str, icon: str, options: type) -> None:
         """Runs the operator with the panel's settings. While its job runs, shows progress."""
@@ -28,6 +24,12 @@ class _Sidebar(bpy.types.Panel):
         operator = row.operator(f"partwise.{job}", text=job.title(), icon=icon)
         for name in options.__annotations__:
             setattr(operator, name, getattr(context.scene.partwise, name))
+
+
+def _settings(column: bpy.types.UILayout, owner: bpy.types.PropertyGroup, *names: str) -> None:
+    column.use_property_split, column.use_property_decorate = True, False
+    for name in names:
+        column.prop(owner, name)
 
 
 class PARTWISE_PT_setup(_Sidebar):
@@ -46,9 +48,13 @@ class PARTWISE_PT_generate(_Sidebar):
     bl_label = "Generate"
 
     def draw(self, context: bpy.types.Context) -> None:
-        column = self.options_column()
-        for name in GenerateOptions.__annotations__:
-            column.prop(context.scene.partwise, name)
+        _settings(self.layout.column(), context.scene.partwise, "category", "seed", "count")
+        header, body = self.layout.panel("partwise_more", default_closed=True)
+        header.label(text="Size and Output")
+        if body:
+            _settings(
+                body.column(), context.scene.partwise, "width", "depth", "height", "output", "resolution"
+            )
         self.button(context, "generate", "ADD", GenerateOptions)
 
 
@@ -56,10 +62,8 @@ class PARTWISE_PT_complete(_Sidebar):
     bl_label = "Complete"
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, column = context.scene.partwise, self.options_column()
-        column.prop(settings, "method")
-        if settings.method == "SAMPLE":
-            column.prop(settings, "variant")
+        settings = context.scene.partwise
+        _settings(self.layout.column(), settings, "method", *["variant"] * (settings.method == "SAMPLE"))
         self.button(context, "complete", "MOD_REMESH", CompleteOptions)
 
 
@@ -67,8 +71,47 @@ class PARTWISE_PT_decompose(_Sidebar):
     bl_label = "Decompose"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.options_column().prop(context.scene.partwise, "detail", slider=True)
+        _settings(self.layout.column(), context.scene.partwise, "detail")
         self.button(context, "decompose", "MOD_EXPLODE", DecomposeOptions)
 
 
-PANELS = [PARTWISE_PT_setup, PARTWISE_PT_generate, PARTWISE_PT_complete, PARTWISE_PT_decompose]
+class PARTWISE_PT_piece(_Sidebar):
+    bl_label = "Piece"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return pieces.root_of(context.active_object) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        _settings(self.layout.column(), context.scene.partwise, "strength", "copies")
+        self.button(context, "vary", "DUPLICATE", VaryOptions)
+        column = self.layout.column(align=True)
+        for name in ("regenerate", "blend", "resize"):
+            column.operator(f"partwise.{name}")
+        self.layout.operator_menu_enum("partwise.set_finish", "finish", text="Finish")
+        row = self.layout.row(align=True)
+        row.operator("partwise.join", text="Join")
+        row.operator("partwise.mark_asset", text="Mark as Asset")
+
+
+class PARTWISE_PT_part(_Sidebar):
+    bl_label = "Part"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.mode == "OBJECT" and pieces.is_part(context.active_object)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        sliders = context.active_object.data.partwise_shape
+        _settings(self.layout.column(), sliders, "size", "roundness", "taper", "bend")
+        self.layout.operator("partwise.make_unique")
+
+
+PANELS = [
+    PARTWISE_PT_setup,
+    PARTWISE_PT_generate,
+    PARTWISE_PT_complete,
+    PARTWISE_PT_decompose,
+    PARTWISE_PT_piece,
+    PARTWISE_PT_part,
+]

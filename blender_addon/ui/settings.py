@@ -1,7 +1,7 @@
 """The options of each operator. The panel keeps a copy of them in the scene."""
 
 import bpy
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..shared import card, options
 
@@ -12,6 +12,10 @@ _OUTPUTS = [
     ("POINTS", "Points", "A point cloud, coloured by part"),
     ("BOTH", "Both", "Parts and points"),
 ]
+
+
+def side(name: str) -> FloatProperty:
+    return FloatProperty(name=name, description="0 leaves it as it comes", min=0, soft_max=4, unit="LENGTH")
 
 
 class GenerateOptions:
@@ -26,6 +30,12 @@ class GenerateOptions:
         soft_max=25,
     )
     output: EnumProperty(name="Output", description="What to add to the scene", items=_OUTPUTS)
+    width: side("Width")
+    depth: side("Depth")
+    height: side("Height")
+    resolution: IntProperty(
+        name="Resolution", description="How finely parts are meshed", default=2, min=1, max=8
+    )
 
 
 class CompleteOptions:
@@ -43,5 +53,21 @@ class DecomposeOptions:
     )
 
 
-class PartwiseSettings(GenerateOptions, CompleteOptions, DecomposeOptions, bpy.types.PropertyGroup):
+class VaryOptions:
+    strength: FloatProperty(
+        name="Strength",
+        description="0 stays close, 1 gives any piece",
+        default=0.4,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    copies: IntProperty(
+        name="Count", description="How many variations", default=4, min=1, max=100, soft_max=16
+    )
+
+
+class PartwiseSettings(
+    GenerateOptions, CompleteOptions, DecomposeOptions, VaryOptions, bpy.types.PropertyGroup
+):
     pass

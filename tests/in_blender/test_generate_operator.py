@@ -36,7 +36,7 @@ def test_points_come_alone_or_with_parts_and_can_be_rendered(bpy):
 
 def test_several_pieces_do_not_overlap(bpy):
     bpy.ops.partwise.generate(category="SOFA", count=4)
-    clouds = [world_points(bpy, *root.children) for root in bpy.context.selected_objects]
+    clouds = [world_points(bpy, *root.children) for root in bpy.context.selected_objects if not root.parent]
     assert len(clouds) == 4
     assert min(gaps(a, b).min() for i, a in enumerate(clouds) for b in clouds[:i]) > 0.2
 

@@ -89,7 +89,9 @@ def _islands(mesh: Mesh) -> list[Mesh]:
 def _rim(island: Mesh) -> float:
     """The length of the edges that only one face has."""
     ends = np.sort([island.faces.ravel(), np.roll(island.faces, 1, axis=1).ravel()], axis=0)
-    _, firsts, sharers = np.unique(ends[0] * len(island.vertices) + ends[1], return_index=True, return_counts=True)
+    _, firsts, sharers = np.unique(
+        ends[0] * len(island.vertices) + ends[1], return_index=True, return_counts=True
+    )
     start, end = island.vertices[ends[:, firsts[sharers == 1]]]
     return float(np.linalg.norm(end - start, axis=1).sum())
 

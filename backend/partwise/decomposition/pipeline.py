@@ -35,6 +35,7 @@ def find_parts(shape: Mesh, detail: int, random: np.random.Generator, progress: 
         if not cover.swap(merges.fit_pairs(cover, tried, random)):
             break
     cover.prune()
+    joints.trim(cover)
     refine.refine(cover, steps=3)
 
     progress(0.9, "Finding repeats")

@@ -17,7 +17,9 @@ def shares(parts: Parts, target: Target, flush: float = 0.002) -> list[Floats]:
     """Each part's (n, 3) points. Where surfaces are `flush` to within this, the larger part has them."""
     points = target.dense[:_SHARED_OUT]
     distances = np.abs(parts.distances(points))
-    labels = np.where(distances <= np.maximum(distances.min(axis=0), flush), parts.areas()[:, None], 0).argmax(axis=0)
+    labels = np.where(
+        distances <= np.maximum(distances.min(axis=0), flush), parts.areas()[:, None], 0
+    ).argmax(axis=0)
     labels[distances.min(axis=0) > _REACH] = -1
     return [points[labels == part] for part in range(len(distances))]
 

@@ -26,7 +26,11 @@ class Target:
         self.points = self.dense[:_POINTS]
         self.area = len(self.dense) * (0.8 * cell) ** 2
         grid, to_grid = solid.distance_grid()
-        self._grid, self._scale, self._shift = grid, float(to_grid[0, 0]), to_grid[:3, 3, None].astype(np.float32)
+        self._grid, self._scale, self._shift = (
+            grid,
+            float(to_grid[0, 0]),
+            to_grid[:3, 3, None].astype(np.float32),
+        )
 
     def outside(self, places: Floats) -> Floats:
         """(..., n) for (..., 3, n): how far each lies outside, beyond doubt; negative inside."""

@@ -35,6 +35,16 @@ class Mesh(NamedTuple):
         sums = np.stack([np.bincount(corners, v, len(self.vertices)) for v in vectors.T], axis=1)
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
 
+    def box_uvs(self) -> Floats:
+        """(m, 3, 2) in the mesh's units: each face is projected along the axis it most faces.
+
+        U follows the longer side, as the grain of wood does.
+        """
+        by_length = np.argsort(-np.ptp(self.vertices, axis=0), kind="stable")
+        others = np.array([by_length[by_length != axis] for axis in range(3)])
+        facing = np.abs(self.area_vectors()).argmax(axis=1)
+        return np.take_along_axis(self.vertices[self.faces], others[facing][:, None], axis=2)
+
     def sample(self, count: int, random: np.random.Generator) -> Floats:
         """(count, 3) points spread over the faces by area, face after face."""
         total = np.cumsum(np.linalg.norm(self.area_vectors(), axis=1))

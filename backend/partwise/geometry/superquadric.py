@@ -61,6 +61,13 @@ def project(shape: Floats, points: Floats) -> Floats:
     return np.stack(deform(shape, *(plain / gauge(shape, *plain))), axis=1)
 
 
+def reshape(old: Floats, new: Floats, points: Floats) -> Floats:
+    """Carries (n, 3) points from one shape to another; those off the surface stay as far off."""
+    plain = np.array(undeform(old, *points.T))
+    stretched = plain * (new[SIZE] / old[SIZE])[:, None]
+    return np.stack(deform(new, *(stretched * gauge(old, *plain) / gauge(new, *stretched))), axis=1)
+
+
 def _signed_power(base: Floats, exponent: float) -> Floats:
     # Rounding keeps cos(pi / 2) = 6e-17 from growing to 0.15 under a small exponent.
     return np.sign(base.round(12)) * np.abs(base) ** exponent

@@ -30,7 +30,7 @@ class Completion:
     mesh: Mesh
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def complete(
     shape: Mesh | Floats,
     method: str = "auto",

@@ -1,6 +1,6 @@
 """Decompose: any mesh or point cloud becomes the same editable parts that Generate gives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..decomposition.pipeline import find_parts
 from ..geometry import joinery
 from ..geometry.mesh import Mesh
 from ..geometry.points import cell_members, normalising, resample
-from ..geometry.transforms import Z, apply, rotation, translation, upright
+from ..geometry.transforms import Z, apply, rotation, scaling, translation, upright
 from ..options import MAX_DETAIL, require_range
 from ..scans.headings import symmetric_heading
 from ..scans.prepare import prepare, usable_shape
@@ -48,11 +48,10 @@ def decompose(
 
     back = np.linalg.inv(to_canonical)
     scale = float(np.linalg.norm(back[:3, 0]))
-    unscaled = np.diag([1 / scale] * 3 + [1])
-    shapes = piece.shapes * np.array([scale] * 3 + [1] * 5)
-    base = back @ translation((0, 0, canonical.vertices[:, 2].min())) @ unscaled
+    rigid = back @ scaling(1 / scale)
+    base = rigid @ translation((0, 0, scale * canonical.vertices[:, 2].min()))
     labels = _labels(parts, apply(to_canonical, shape.vertices))
-    return Decomposition(replace(piece, shapes=shapes, poses=back @ piece.poses @ unscaled), labels, base)
+    return Decomposition(piece.scaled(scale).moved(rigid), labels, base)
 
 
 def _canonical(shape: Mesh, up: str, random: np.random.Generator) -> tuple[Mesh, Floats]:

@@ -14,9 +14,13 @@ def symmetric_heading(points: Floats) -> float:
 
     def asymmetry(heading: float) -> float:
         cube = apply(own_frame(points, heading).to_canonical(), points)
-        return float(distances(cube[:400] * (-1, 1, 1), cube, 0.05).mean())
+        narrowness = -0.01 * cube[:, 0].max()  # of two equal ways, a table shows its long side
+        return float(distances(cube[:400] * (-1, 1, 1), cube, 0.05).mean() + narrowness)
 
-    return min(squared, squared + np.pi / 2, key=asymmetry)
+    heading = min(squared, squared + np.pi / 2, key=asymmetry)
+    _, depth, height = apply(own_frame(points, heading).to_canonical(), points).T
+    leans_forward = depth[height > 0.6 * height.max()].sum() < 0  # backs and headboards are at the rear
+    return heading + np.pi * leans_forward
 
 
 def square_heading(points: Floats) -> float:

@@ -11,7 +11,7 @@ from ...geometry.superquadric import BEND, EXPONENTS, SHAPE_LENGTH, SIZE, TAPER
 from ..layers import Gaussian, PointNet, residuals
 from .config import SpaVaeConfig
 from .primitives import deform, rotation_matrices
-from .prior import FlowPrior
+from .prior import FlowPrior, Steer
 from .slots import Layout, Slots
 from .tree import TreeDecoder
 
@@ -129,12 +129,14 @@ class SpaVae(nn.Module):
             self.part_encoder = PartEncoder(c, poses)
             self.prior = FlowPrior(c.latent, len(c.categories), c.width, c.prior_blocks)
 
-    def sample_codes(self, noise: Tensor, category: str) -> Tensor:
-        """Latents of a category, from (batch, latent) standard normal noise."""
+    def sample_codes(
+        self, noise: Tensor, categories: list[str], start: float = 0, steer: Steer | None = None
+    ) -> Tensor:
+        """A latent of each category, from (batch, latent) standard normal noise. See FlowPrior."""
         if not self.config.furniture:
             return noise
-        number = self.config.categories.index(category)
-        return self.prior.sample(noise, torch.full((len(noise),), number, device=noise.device))
+        numbers = [self.config.categories.index(category) for category in categories]
+        return self.prior.sample(noise, torch.tensor(numbers, device=noise.device), start, steer)
 
     def shape_points(self, decoded: Decoded) -> Tensor:
         """The candidate clouds of Eq. 4: (batch, shapes, n, 3) in canonical coordinates."""

@@ -3,10 +3,15 @@
 It is a flow: a velocity field that carries Gaussian noise to the latents of one category.
 """
 
+import math
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
 from ..layers import mlp, residuals
+
+Steer = Callable[[Tensor, float], Tensor]  # moves the flow's destination, given the time
 
 _STEPS = 24
 
@@ -32,9 +37,13 @@ class FlowPrior(nn.Module):
         underway = torch.lerp(torch.randn_like(codes), codes, times)
         return ((self.destination(underway, times, categories) - codes) / (1 - times)).square().mean()
 
-    def sample(self, noise: Tensor, categories: Tensor) -> Tensor:
-        codes = noise
-        for step in range(_STEPS):
-            times = torch.full_like(noise[:, :1], step / _STEPS)
-            codes = torch.lerp(codes, self.destination(codes, times, categories), 1 / (_STEPS - step))
+    def sample(
+        self, codes: Tensor, categories: Tensor, start: float = 0, steer: Steer | None = None
+    ) -> Tensor:
+        """Carries `codes` from time `start`, at which they are pure noise if it is 0, to time 1."""
+        steps = math.ceil(_STEPS * (1 - start))
+        for step in range(steps):
+            time = start + (1 - start) * step / steps
+            destination = self.destination(codes, torch.full_like(codes[:, :1], time), categories)
+            codes = torch.lerp(codes, steer(destination, time) if steer else destination, 1 / (steps - step))
         return codes

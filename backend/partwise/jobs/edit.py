@@ -1,0 +1,181 @@
+"""Edits of a generated or decomposed piece. Each returns a new Assembly in the same coordinates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.optimize import linear_sum_assignment
+from torch import Tensor
+
+from ..arrays import Floats, Indices
+from ..assembly import Assembly
+from ..editing.resizing import resized
+from ..editing.steering import Goal, boxes
+from ..errors import PartwiseError
+from ..geometry import joinery
+from ..geometry.transforms import translation
+from ..models.tensors import to_array, to_tensor
+from ..options import MAX_SEED, require_range
+from ..pack import Pack, bundled_pack
+from . import Progress, quietly
+from .generate import decode_pieces, first_sound
+
+_DRAWS = 24
+_DRAWS_TO_ENCODE = 12  # of each category
+_FARTHEST_RATIO = 20
+
+
+def resize(piece: Assembly, size: Sequence[float]) -> Assembly:
+    """To a width, depth and height, where 0 keeps that one. Thin parts stay as thin."""
+    if not any(size):
+        return piece
+    wanted, now = np.array(size, float), np.ptp(piece.bounds(), axis=0)
+    ratios = np.where(wanted == 0, 1, wanted / now)
+    if not ((ratios >= 1 / _FARTHEST_RATIO) & (ratios <= _FARTHEST_RATIO)).all():
+        sizes = " x ".join(f"{side:.3g}" for side in now)
+        raise PartwiseError(f"The piece is {sizes}. Ask for sizes within {_FARTHEST_RATIO} times those.")
+    result = resized(piece, wanted)
+    if not np.allclose(np.ptp(result.bounds(), axis=0), now * ratios, rtol=0.02):
+        raise PartwiseError("The piece's parts are too thick for that size. Ask for a larger one, or scale it.")
+    return result
+
+
+class _Origin(NamedTuple):
+    """The generator's nearest piece, and how to carry its coordinates onto the user's."""
+
+    category: str
+    code: Tensor
+    stretch: Floats  # (3,): of its box, after scaling
+    scale: float
+    foot: Floats  # (3,): the middle of the user's piece's underside
+
+    def place(self, piece: Assembly) -> Assembly:
+        if np.abs(self.stretch - 1).max() > 0.01:
+            piece = resized(piece, np.ptp(piece.bounds(), axis=0) * self.stretch)
+        return piece.scaled(self.scale).moved(translation(self.foot))
+
+    def in_metres(self, piece: Assembly) -> Assembly:
+        return piece.moved(translation(-self.foot)).scaled(1 / self.scale)
+
+
+@torch.no_grad()
+def variations(
+    piece: Assembly,
+    seeds: Sequence[int],
+    strength: float = 0.4,
+    keep: Sequence[int] = (),
+    pack: Pack | None = None,
+    progress: Progress = quietly,
+) -> list[Assembly]:
+    """A relative of the piece for each seed: the same at strength 0, any of its category at 1.
+
+    The parts numbered in `keep` come back unchanged, in that order, before the new ones.
+    """
+    _require_share("strength", strength)
+    pack, kept = pack or bundled_pack(), list(keep)
+    model, origin = pack.generator, _origin(piece, pack)
+    deleted = _deleted(piece, origin, pack)
+    start = 1 - strength**0.6  # little changes in the last steps of the flow, so spend less on them
+    own = boxes(origin.in_metres(piece))[kept] / np.tile(origin.stretch, 2)
+    goal = Goal(model, own, [piece.roles[part] for part in kept])
+    intact = joinery.is_sound(origin.in_metres(piece))  # if not, its relatives need not be either
+    made: list[Assembly] = []
+    for seed in seeds:
+        require_range("seed", seed, 0, MAX_SEED)
+        progress(len(made) / len(seeds), "Varying")
+        noise = to_tensor(np.random.default_rng(seed).normal(size=(_DRAWS, model.config.latent)), model)
+        codes = torch.lerp(noise, origin.code, start)
+        codes = model.sample_codes(codes, [origin.category] * _DRAWS, start, goal.pull if kept else None)
+        if kept:
+            codes = codes[goal.misses(codes).argsort()]
+        news = decode_pieces(codes, origin.category, pack)
+        options = (_spliced(origin.place(new), piece, kept, deleted) for new in news)
+        made.append(first_sound(options, origin.in_metres) if intact else next(options))
+    return made
+
+
+@torch.no_grad()
+def blend(first: Assembly, second: Assembly, share: float = 0.5, pack: Pack | None = None) -> Assembly:
+    """A piece `share` of the way from the first to the second, in the first one's units."""
+    _require_share("share", share)
+    pack = pack or bundled_pack()
+    model, a, b = pack.generator, _origin(first, pack), _origin(second, pack)
+    between, category = torch.lerp(a.code, b.code, share), (a if share <= 0.5 else b).category
+    # Between two kinds of furniture lies none, so the flow carries the mixture to the nearest piece.
+    start = 1 - 1.8 * share * (1 - share)
+    noise = to_tensor(np.random.default_rng(0).normal(size=(_DRAWS, model.config.latent)), model)
+    codes = model.sample_codes(torch.lerp(noise, between, start), [category] * _DRAWS, start)
+    codes = torch.cat([between[None], codes[(codes - between).norm(dim=1).argsort()]])
+    piece = first_sound(decode_pieces(codes, category, pack))
+    return a._replace(stretch=a.stretch ** (1 - share) * b.stretch**share).place(piece)
+
+
+def _require_share(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise PartwiseError(f"The {name} must be between 0 and 1, not {value}.")
+
+
+def _has_code(piece: Assembly, pack: Pack) -> bool:
+    return piece.latent is not None and piece.latent.pack == pack.latent_tag
+
+
+def _origin(piece: Assembly, pack: Pack) -> _Origin:
+    model = pack.generator
+    if piece.latent and _has_code(piece, pack):
+        category, code = piece.category, to_tensor(piece.latent.code, model)
+    else:
+        category, code = _encode(piece, pack)
+    own, (low, high) = next(decode_pieces(code[None], category, pack)), piece.bounds()
+    own_low, own_high = own.bounds()
+    ratios = (high - low) / (own_high - own_low)
+    if _has_code(piece, pack) and len(own.poses) > len(piece.poses):
+        return _Origin(category, code, np.ones(3), 1, np.zeros(3))  # deleting parts is not resizing
+    scale = 1.0 if _has_code(piece, pack) else float(np.median(ratios))
+    centre = (low + high) / 2 - scale * (own_low + own_high) / 2
+    return _Origin(category, code, ratios / scale, scale, np.array([*centre[:2], low[2]]))
+
+
+def _encode(piece: Assembly, pack: Pack) -> tuple[str, Tensor]:
+    """For a piece that was decomposed, or made by another pack."""
+    model = pack.generator
+    known = model.config.categories
+    categories = [piece.category] * 4 if piece.category in known else list(known)
+    categories *= _DRAWS_TO_ENCODE
+    goal = Goal(model, boxes(piece.scaled(1 / np.abs(piece.bounds()).max())), list(piece.roles), whole=True)
+    noise = np.random.default_rng(0).normal(size=(len(categories), model.config.latent))
+    codes = model.sample_codes(to_tensor(noise, model), categories, 0, goal.pull)
+    best = int(to_array(goal.misses(codes)).argmin())
+    return categories[best], codes[best]
+
+
+def _deleted(piece: Assembly, origin: _Origin, pack: Pack) -> Assembly | None:
+    """The parts that the piece was generated with, and no longer has."""
+    if not _has_code(piece, pack):
+        return None
+    full = origin.place(next(decode_pieces(origin.code[None], origin.category, pack)))
+    gone = np.setdiff1d(np.arange(len(full.poses)), _counterparts(piece, full))
+    return full.only(gone) if len(gone) else None
+
+
+def _counterparts(parts: Assembly, among: Assembly) -> Indices:
+    """The parts of `among` that stand where `parts` do, or nearest to there in the same role."""
+    size = np.linalg.norm(np.ptp(among.bounds(), axis=0))
+    gaps = np.abs(boxes(parts)[:, None] - boxes(among)).sum(axis=2) / size
+    costs = gaps + 0.45 * np.not_equal.outer(parts.roles, among.roles)
+    rows, columns = linear_sum_assignment(costs)
+    return columns[costs[rows, columns] < 0.6]
+
+
+def _spliced(new: Assembly, old: Assembly, kept: list[int], deleted: Assembly | None) -> Assembly:
+    """The new piece with the kept parts in place of their counterparts, and none of the deleted."""
+    dropped = [_counterparts(parts, new) for parts in (old.only(kept) if kept else None, deleted) if parts]
+    # A role whose parts are all kept or all deleted, such as every slat, gets no new ones.
+    settled = {*old.roles, *(deleted.roles if deleted else ())} - {role for part, role in enumerate(old.roles) if part not in kept}
+    rest = [
+        part
+        for part, role in enumerate(new.roles)
+        if role not in settled and not any(part in parts for parts in dropped)
+    ]
+    return replace(old.only(kept).plus(new.only(rest)), category=new.category, latent=new.latent)

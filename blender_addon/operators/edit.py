@@ -1,0 +1,168 @@
+"""The edits of a piece that need the worker."""
+
+import random
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import FloatProperty, IntProperty
+from mathutils import Matrix, Vector
+
+from .. import backend_link
+from ..client import Job
+from ..scene import edits, layout, pieces
+from ..shared import assembly, errors, options
+from ..ui.settings import VaryOptions, side
+from .job import JobOperator, Status
+
+
+class PieceOperator(JobOperator):
+    """Undo and loading invalidate objects while the worker runs, so the piece is found again."""
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select a generated or decomposed piece in Object Mode")
+        return context.mode == "OBJECT" and pieces.root_of(context.active_object) is not None
+
+    def take_piece(self, context: bpy.types.Context) -> tuple[bpy.types.Object, dict[str, Any]]:
+        root = pieces.root_of(context.active_object)
+        assert root
+        self._uid, self._sent = root.session_uid, pieces.read(root).to_json()
+        return root, self._sent
+
+    def find_piece(self) -> bpy.types.Object:
+        root = next((item for item in bpy.data.objects if item.session_uid == self._uid), None)
+        if root is None or pieces.read(root).to_json() != self._sent:
+            raise errors.PartwiseError("The piece changed while Partwise was working. Try again.")
+        return root
+
+
+class _Varying(PieceOperator):
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        if not self.properties.is_property_set("seed", ghost=False):
+            self.seed = random.randrange(100_000)
+        return super().invoke(context, event)
+
+    def submit_variations(
+        self, context: bpy.types.Context, strength: float, count: int, also_kept: list[bpy.types.Object]
+    ) -> Job:
+        root, piece = self.take_piece(context)
+        parts = pieces.parts_of(root)
+        self._keep = [n for n, part in enumerate(parts) if part in also_kept or pieces.edited_by_hand(part)]
+        if len(self._keep) == len(parts):
+            raise errors.PartwiseError(
+                "Every part is selected or edited by hand. Select only the parts to keep."
+            )
+        seeds = [(self.seed + number) % options.MAX_SEED for number in range(count)]
+        return backend_link.submit("vary", piece=piece, seeds=seeds, strength=strength, keep=self._keep)
+
+    def kept_parts(self, root: bpy.types.Object) -> list[bpy.types.Object]:
+        parts = pieces.parts_of(root)
+        return [parts[number] for number in self._keep]
+
+
+class PARTWISE_OT_vary(VaryOptions, _Varying):
+    """Add a grid of variations beside the piece. Parts that you edited by hand stay as they are"""
+
+    bl_idname = "partwise.vary"
+    bl_label = "Vary Piece"
+    seed: IntProperty(name="Seed", min=0)
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        return self.submit_variations(context, self.strength, self.copies, [])
+
+    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
+        source, made = self.find_piece(), list(map(assembly.Assembly.from_json, result))
+        offsets, roots = layout.grid([pieces.read(source), *made])[1:], []
+        for piece, offset in zip(made, offsets, strict=True):
+            roots.append(
+                edits.add_relative(source, f"{source.name} Variation", piece, self.kept_parts(source))
+            )
+            roots[-1].matrix_world = source.matrix_world @ Matrix.Translation(offset)
+        return roots
+
+
+class PARTWISE_OT_regenerate(_Varying):
+    """Keep the selected parts, and those that you edited by hand, and generate the rest again"""
+
+    bl_idname = "partwise.regenerate"
+    bl_label = "Regenerate Unselected"
+    seed: IntProperty(name="Seed", min=0)
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        return self.submit_variations(context, 1, 1, context.selected_objects)
+
+    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
+        root = self.find_piece()
+        kept, active = self.kept_parts(root), context.active_object
+        if active not in kept:
+            context.view_layer.objects.active = root
+        edits.replace_rest(root, assembly.Assembly.from_json(result[0]), kept)
+        return []
+
+
+class PARTWISE_OT_blend(PieceOperator):
+    """Add a piece that lies between the active piece and another selected one"""
+
+    bl_idname = "partwise.blend"
+    bl_label = "Blend Two Pieces"
+    share: FloatProperty(
+        name="Factor",
+        description="0 is the active piece, 1 the other",
+        default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        root, piece = self.take_piece(context)
+        others = [
+            other for other in set(map(pieces.root_of, context.selected_objects)) if other and other != root
+        ]
+        if len(others) != 1:
+            raise errors.PartwiseError("Select exactly two pieces to blend.")
+        return backend_link.submit(
+            "blend", pieces=[piece, pieces.read(others[0]).to_json()], share=self.share
+        )
+
+    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
+        source, piece = self.find_piece(), assembly.Assembly.from_json(result)
+        root = edits.add_relative(source, f"{source.name} Blend", piece, [])
+        in_front = Vector((0, 1.2 * (pieces.read(source).bounds()[0, 1] - piece.bounds()[1, 1]), 0))
+        root.matrix_world = source.matrix_world @ Matrix.Translation(in_front)
+        return [root]
+
+
+class PARTWISE_OT_resize(PieceOperator):
+    """Change the width, depth and height, while legs and boards keep their thickness"""
+
+    bl_idname = "partwise.resize"
+    bl_label = "Resize Piece"
+    width: side("Width")
+    depth: side("Depth")
+    height: side("Height")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        return self.reporting(lambda: self._ask(context))
+
+    def _ask(self, context: bpy.types.Context) -> Status:
+        root, _ = self.take_piece(context)
+        self.width, self.depth, self.height = np.ptp(pieces.read(root).bounds(), axis=0) * _scale(root)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        root, piece = self.take_piece(context)
+        size = np.divide((self.width, self.depth, self.height), _scale(root))
+        return backend_link.submit("resize", piece=piece, size=size.tolist())
+
+    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
+        edits.refit(self.find_piece(), assembly.Assembly.from_json(result))
+        return []
+
+
+def _scale(root: bpy.types.Object) -> np.ndarray:
+    return np.abs(root.matrix_world.to_scale())
+
+
+OPERATORS = [PARTWISE_OT_vary, PARTWISE_OT_regenerate, PARTWISE_OT_blend, PARTWISE_OT_resize]

@@ -1,0 +1,76 @@
+"""A part's mesh, and the superquadric that it stands for."""
+
+import bpy
+import numpy as np
+
+from ..shared import arrays, mesh, superquadric
+from . import objects
+
+KEY, VERSION = "partwise", 1  # of the custom properties, which are saved in .blend files
+
+
+def new(name: str, role: str, shape: arrays.Floats, resolution: int) -> bpy.types.Mesh:
+    data = bpy.data.meshes.new(name)
+    data[KEY] = {"version": VERSION, "role": role, "shape": shape.tolist(), "resolution": resolution}
+    _tessellate(data)
+    return data
+
+
+def numbers(data: bpy.types.Mesh) -> arrays.Floats:
+    return np.array(data[KEY]["shape"])
+
+
+def edited_by_hand(data: bpy.types.Mesh) -> bool:
+    return bool(data[KEY].get("by_hand")) or not _is_as_made(data)
+
+
+def reshape(data: bpy.types.Mesh, shape: arrays.Floats) -> None:
+    """Meshes the new shape afresh or, if that would lose the artist's work, moves the vertices."""
+    before, afresh = numbers(data), _is_as_made(data)
+    data[KEY]["shape"] = shape.tolist()
+    if afresh:
+        _tessellate(data)
+        return
+    moved = superquadric.reshape(before, shape, objects.geometry(data).vertices)
+    data.attributes["position"].data.foreach_set("vector", moved.astype(np.float32).ravel())
+    data.update()
+
+
+def shade(data: bpy.types.Mesh, surface: mesh.Mesh) -> None:
+    data.normals_split_custom_set_from_vertices(surface.normals().tolist())
+
+
+def _surface(data: bpy.types.Mesh) -> mesh.Mesh:
+    return superquadric.tessellate(numbers(data), data[KEY]["resolution"])
+
+
+def _tessellate(data: bpy.types.Mesh) -> None:
+    surface = _surface(data)
+    objects.fill(data, surface)
+    data.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", _uvs(surface))
+    shade(data, surface)
+
+
+def _uvs(surface: mesh.Mesh) -> arrays.Floats:
+    return surface.box_uvs().astype(np.float32).ravel()
+
+
+def _is_as_made(data: bpy.types.Mesh) -> bool:
+    (vertices, faces), made = objects.geometry(data), _surface(data)
+    same_counts = (len(vertices), len(faces)) == (len(made.vertices), len(made.faces))
+    return (
+        same_counts
+        and np.allclose(vertices, made.vertices, rtol=1e-5, atol=1e-6)
+        and _has_only_its_own_layers(data)
+    )
+
+
+def _has_only_its_own_layers(data: bpy.types.Mesh) -> bool:
+    """False once the artist has painted, weighted or unwrapped it, or given faces other materials."""
+    names = {attribute.name for attribute in data.attributes if not attribute.name.startswith(".")}
+    own = {"position", "UVMap", "custom_normal", "sharp_edge", "sharp_face"}
+    if not {"UVMap"} <= names <= own or data.shape_keys or any(vertex.groups for vertex in data.vertices):
+        return False
+    uvs = np.empty(2 * len(data.loops), np.float32)
+    data.uv_layers["UVMap"].uv.foreach_get("vector", uvs)
+    return np.allclose(uvs, _uvs(_surface(data)), atol=1e-6)

@@ -1,0 +1,45 @@
+"""A part's shape as live sliders: `mesh.partwise_shape`. They store nothing of their own."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import FloatProperty, FloatVectorProperty
+
+from ..scene import shapes
+from ..shared import superquadric
+
+
+def _bound_to(numbers: slice | int, factor: float = 1) -> dict[str, Any]:
+    def read(sliders: bpy.types.PropertyGroup) -> Any:
+        data = sliders.id_data
+        shape = shapes.numbers(data) if shapes.KEY in data else np.zeros(superquadric.SHAPE_LENGTH)
+        return (factor * shape[numbers]).tolist()
+
+    def write(sliders: bpy.types.PropertyGroup, value: Any) -> None:
+        data = sliders.id_data
+        shape = shapes.numbers(data)
+        shape[numbers] = np.divide(value, factor)
+        shapes.reshape(data, shape)
+        data[shapes.KEY]["by_hand"] = True
+
+    return {"get": read, "set": write}
+
+
+class ShapeSliders(bpy.types.PropertyGroup):
+    size: FloatVectorProperty(
+        name="Size", description="Along the part's own axes", subtype="XYZ_LENGTH", min=1e-4, step=0.2,
+        precision=3, **_bound_to(superquadric.SIZE, factor=2),
+    )  # fmt: skip
+    roundness: FloatVectorProperty(
+        name="Roundness", description="Of the ends, and of the cross-section: 1 is round", size=2,
+        min=0.03, max=2, soft_max=1, step=1, **_bound_to(superquadric.EXPONENTS),
+    )  # fmt: skip
+    taper: FloatVectorProperty(
+        name="Taper", description="How X and Y widen along the part's Z", size=2, subtype="XYZ",
+        min=-0.95, max=0.95, step=1, **_bound_to(superquadric.TAPER),
+    )  # fmt: skip
+    bend: FloatProperty(
+        name="Bend", description="How far the ends move towards the part's X", min=-2, max=2,
+        soft_min=-0.6, soft_max=0.6, step=1, **_bound_to(superquadric.BEND),
+    )  # fmt: skip
