@@ -53,6 +53,5 @@ if __name__ == "__main__":
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     randoms = map(np.random.default_rng, seeds)
     right = [groups_are_right(program_piece(random), random, arguments.points) for random in randoms]
-    print(
-        f"{sum(right)} of {len(right)} right; wrong: {[s for s, ok in zip(seeds, right, strict=True) if not ok]}"
-    )
+    wrong = [seed for seed, ok in zip(seeds, right, strict=True) if not ok]
+    print(f"{sum(right)} of {len(right)} right; wrong seeds: {wrong}")

@@ -15,6 +15,8 @@ from partwise.pack import best_device, write_pack
 from partwise.training.loop import train, validate
 from partwise.training.recipe import RECIPES, Data
 
+TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are stylised, and of no true size
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -27,7 +29,10 @@ def main() -> None:
     files = sorted(arguments.furniture.glob("*/*.ply"))
     if not files:
         parser.error(f"{arguments.furniture} holds no CATEGORY/*.ply")
-    data = Data(files, arguments.run)
+    with (arguments.furniture / "credits.csv").open(encoding="utf-8", newline="") as file:
+        credited = list(csv.DictReader(file))
+    toys = {arguments.furniture / row["file"] for row in credited if row["author"] in TOY_MAKERS}
+    data = Data(files, toys, arguments.run)
     models: dict[str, Any] = {}
     stages = {}
     for name in [arguments.only] if arguments.only else RECIPES:
@@ -37,17 +42,15 @@ def main() -> None:
             models[name] = stage.model
             stages[stage.name] = {"steps": stage.steps, "validation": validate(stage)}
     if not arguments.only:
-        write_pack(arguments.out, models, training=stages, **_provenance(arguments.furniture / "credits.csv"))
+        write_pack(arguments.out, models, training=stages, **_provenance(credited))
 
 
-def _provenance(credits_file: Path) -> dict[str, Any]:
-    with credits_file.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+def _provenance(rows: list[dict[str, str]]) -> dict[str, Any]:
     titles: dict[tuple[str, str, str], list[str]] = {}
     for row in rows:
         titles.setdefault((row["author"], row["licence"], row["source"]), []).append(row["title"])
     return {
-        "data": f"Partwise's furniture programs, and {len(rows)} openly licensed meshes, stretched and warped",
+        "data": f"Partwise's furniture programs, and {len(rows)} openly licensed meshes, altered",
         "credits": [
             {"author": author, "licence": licence, "source": source, "titles": "; ".join(names)}
             for (author, licence, source), names in sorted(titles.items())

@@ -106,3 +106,13 @@ def test_a_completion_becomes_parts():
 def test_bad_input_says_what_is_wrong(shape, detail, cause):
     with pytest.raises(PartwiseError, match=cause):
         decompose(shape, detail)
+
+
+def test_points_beside_a_mesh_count_and_a_stray_vertex_does_not():
+    top, leg = box((0, 0, 0.7), (1, 1, 0.05)), box((0, 0, 0.35), (0.1, 0.1, 0.7))
+    assert len(decompose(join([top, Mesh.cloud(points_on(leg, 5000))])).assembly.poses) == 2
+    assert len(decompose(join([top, Mesh.cloud(np.array([[900.0, 0, 0]]))])).assembly.poses) == 1
+
+
+def test_a_flat_cloud_is_one_board():
+    assert len(decompose(RANDOM.random((5000, 3)) * (1, 0.5, 0)).assembly.poses) == 1

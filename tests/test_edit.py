@@ -86,7 +86,9 @@ def test_a_blend_runs_from_one_piece_to_the_other(chair):
     others = [generate("chair", seed) for seed in range(100, 105)]
     assert apart(blend(chair, others[0], 0), chair) < 1e-6
     assert apart(blend(chair, others[0], 1), others[0]) < 1e-6
-    away = [np.mean([apart(blend(chair, other, share), chair) for other in others]) for share in (0.2, 0.5, 0.9)]
+    away = [
+        np.mean([apart(blend(chair, other, share), chair) for other in others]) for share in (0.2, 0.5, 0.9)
+    ]
     assert away == sorted(away)
 
 

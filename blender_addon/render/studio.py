@@ -11,7 +11,7 @@ from mathutils import Euler, Vector
 from ..scene import objects
 from ..shared import arrays, mesh, transforms
 
-_LENS, _SENSOR = 70.0, 36.0  # millimetres
+_SENSOR = 36.0  # millimetres
 
 
 def photograph(
@@ -20,6 +20,7 @@ def photograph(
     size: tuple[int, int],
     azimuth: float = 25,
     elevation: float = 20,
+    lens: float = 70,
 ) -> None:
     """Renders the meshes among `items` with Cycles, in a scene of its own that is then removed."""
     bpy.context.view_layer.update()
@@ -27,11 +28,12 @@ def photograph(
     corners = np.vstack([transforms.apply(np.array(o.matrix_world), np.array(o.bound_box)) for o in subjects])
     stage = bpy.data.scenes.new("Partwise Studio")
     stage.world = _world()
-    stage.camera = _camera(corners, size[1] / size[0], azimuth, elevation)
+    stage.camera = _camera(corners, size[1] / size[0], azimuth, elevation, lens)
     props = [stage.camera, _floor(corners), _sun(azimuth)]
     for item in subjects + props:
         stage.collection.objects.link(item)
-    stage.render.engine, stage.cycles.samples = "CYCLES", 24
+    stage.render.engine, stage.cycles.samples = "CYCLES", 12
+    stage.cycles.max_bounces, stage.cycles.denoising_prefilter = 3, "FAST"
     stage.view_settings.view_transform = "Standard"
     stage.render.resolution_x, stage.render.resolution_y = size
     stage.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
@@ -65,19 +67,21 @@ def _floor(corners: arrays.Floats) -> bpy.types.Object:
     return floor
 
 
-def _camera(corners: arrays.Floats, aspect: float, azimuth: float, elevation: float) -> bpy.types.Object:
+def _camera(
+    corners: arrays.Floats, aspect: float, azimuth: float, elevation: float, lens: float
+) -> bpy.types.Object:
     turn = Euler((math.radians(90 - elevation), 0, math.radians(azimuth)))
     axes = np.array(turn.to_matrix())
     seen = corners @ axes
-    slopes = 0.94 * _SENSOR / 2 / _LENS * np.array([1, aspect])
+    slopes = 0.94 * _SENSOR / 2 / lens * np.array([1, aspect])
     # Each side of the view's pyramid is pushed in until it touches a corner.
     high = (seen[:, :2] + slopes * seen[:, 2:]).max(axis=0)
     low = (seen[:, :2] - slopes * seen[:, 2:]).min(axis=0)
     depth = ((high - low) / 2 / slopes).max()
-    lens = bpy.data.cameras.new("Camera")
-    lens.lens, lens.sensor_width, lens.sensor_fit = _LENS, _SENSOR, "HORIZONTAL"
+    optics = bpy.data.cameras.new("Camera")
+    optics.lens, optics.sensor_width, optics.sensor_fit = lens, _SENSOR, "HORIZONTAL"
     distance = depth - seen[:, 2].mean()
-    lens.clip_start, lens.clip_end = distance / 100, distance * 100
-    camera = bpy.data.objects.new("Camera", lens)
+    optics.clip_start, optics.clip_end = distance / 100, distance * 100
+    camera = bpy.data.objects.new("Camera", optics)
     camera.location, camera.rotation_euler = Vector(axes @ (*(high + low) / 2, depth)), turn
     return camera

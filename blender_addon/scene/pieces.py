@@ -33,7 +33,7 @@ def add_parts(
     for name, role, shape in zip(piece.shape_names(), piece.shape_roles(), piece.shapes, strict=True):
         meshes.append(shapes.new(name, role, shape, resolution))
         meshes[-1].materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
-    parts = []
+    parts: list[bpy.types.Object] = []
     for role, shape, pose in zip(piece.roles, piece.assignment, piece.poses, strict=True):
         part = objects.add_child(root, role, meshes[shape])
         part[KEY] = {"version": VERSION, "part": first_number + len(parts)}

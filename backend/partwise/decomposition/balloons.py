@@ -42,7 +42,7 @@ def _seeds(points: Floats, count: int) -> Parts:
         poses[number, :3, :3] = frame[
             :, [(0, 1, 2), (1, 0, 2)][number % 2] if is_bar else _BOARD_AXES[number % 3]
         ]
-    shapes = np.tile(np.float32([0.008, 0.008, 0.008, 0.15, 0.3, 0, 0, 0]), (len(centres), 1))
+    shapes = np.tile(np.array([0.008, 0.008, 0.008, 0.15, 0.3, 0, 0, 0], np.float32), (len(centres), 1))
     return Parts(shapes, poses)
 
 

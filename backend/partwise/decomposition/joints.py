@@ -9,7 +9,7 @@ from .cover import Cover
 _JOINT = 0.012  # how far `trim` lets a part run on past its last points
 _SEATED = 0.004  # how deep `tuck` sets an end into its neighbour
 _TRAVEL = np.linspace(-0.05, 0.02, 36, dtype=np.float32)  # of an end, outwards
-_SPOTS = np.float32([[0, 0.6, 0.6, -0.6, -0.6], [0, 0.6, -0.6, 0.6, -0.6]])  # across an end
+_SPOTS = np.array([[0, 0.6, 0.6, -0.6, -0.6], [0, 0.6, -0.6, 0.6, -0.6]], np.float32)  # across an end
 
 
 def trim(cover: Cover) -> None:
@@ -45,7 +45,7 @@ def _travel(cover: Cover, part: int) -> np.ndarray:
     """(3, 2): how far each of a part's six ends should move outwards."""
     shape, pose = cover.parts.pick(part)
     half = shape[SIZE]
-    local = np.empty((3, 3, 2, len(_TRAVEL), _SPOTS.shape[1]), np.float32)  # xyz, axis, end, travel, spot
+    local = np.empty((3, 3, 2, len(_TRAVEL), len(_SPOTS.T)), np.float32)  # xyz, axis, end, travel, spot
     for axis in range(3):
         across = [other for other in range(3) if other != axis]
         local[across, axis] = (half[across, None] * _SPOTS)[:, None, None]
@@ -61,7 +61,7 @@ def _travel(cover: Cover, part: int) -> np.ndarray:
         cover.target.outside(places).reshape(local.shape[1:])[..., 0] < 0
     )
     allowed = (
-        (_TRAVEL > -0.3 * half[:, None, None])
+        (-0.3 * half[:, None, None] < _TRAVEL)
         & ((_TRAVEL <= 0) | may_grow)
         & (half > 1.5 * half.min())[:, None, None]
     )

@@ -32,7 +32,7 @@ class Parts(NamedTuple):
     def none(cls) -> "Parts":
         return cls(np.empty((0, 8), np.float32), np.empty((0, 4, 4), np.float32))
 
-    def pick(self, chosen: Indices | list[int]) -> "Parts":
+    def pick(self, chosen: Indices | list[int] | int) -> "Parts":
         return Parts(self.shapes[chosen], self.poses[chosen])
 
     @classmethod

@@ -44,7 +44,7 @@ def _stretched(piece: Assembly, box: Floats, size: Floats) -> Assembly:
     reaches = piece.poses[:, :3, :3].swapaxes(1, 2) * half[..., None]  # (parts, side, xyz)
     ends = np.stack([centres - reaches, centres + reaches])
     for axis in range(3):
-        nodes = np.linspace(*box[:, axis] + np.array([-1e-9, 1e-9]), _NODES + 1)
+        nodes = np.linspace(box[0, axis], box[1, axis], _NODES + 1)
         rigid = _thicknesses(nodes, centres[:, 0, axis], reaches[..., axis], half, thin)
         ends[..., axis] = np.interp(ends[..., axis], nodes, _spread(nodes, rigid, size[axis]))
     spans = np.where(thin[..., None], reaches, (ends[1] - ends[0]) / 2)

@@ -50,6 +50,8 @@ def complete(
     pack, random = pack or bundled_pack(), np.random.default_rng(seed)
     progress(0, "Finding the object")
     scan = prepare(shape, up)
+    if scan.is_flat:
+        raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")
     frame = find_frame(scan.sample, pack.frame_finder)
     back = np.linalg.inv(frame.to_canonical() @ scan.to_upright)
     progress(0.25, "Completing")

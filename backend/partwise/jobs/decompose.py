@@ -13,7 +13,7 @@ from ..geometry import joinery
 from ..geometry.mesh import Mesh
 from ..geometry.points import cell_members, normalising, resample
 from ..geometry.transforms import Z, apply, rotation, scaling, translation, upright
-from ..options import MAX_DETAIL, require_range
+from ..options import MAX_DETAIL, MIN_POINTS, require_range
 from ..scans.headings import symmetric_heading
 from ..scans.prepare import prepare, usable_shape
 from . import Progress, quietly
@@ -57,7 +57,9 @@ def decompose(
 def _canonical(shape: Mesh, up: str, random: np.random.Generator) -> tuple[Mesh, Floats]:
     """The shape upright, squared up, centred and with diagonal 1; and the transform that does it."""
     mesh = usable_shape(shape)
-    if len(mesh.faces):
+    used, faces = np.unique(mesh.faces, return_inverse=True)
+    if len(used) and len(mesh.vertices) - len(used) < MIN_POINTS:  # more loose ones are a cloud beside it
+        mesh = Mesh(mesh.vertices[used], faces.reshape(-1, 3))
         placing = upright(up) @ normalising(mesh.vertices)
         mesh = mesh.moved(placing)
         sample = resample(mesh.sample(4000, random), 4000, random)

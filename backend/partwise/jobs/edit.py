@@ -38,7 +38,9 @@ def resize(piece: Assembly, size: Sequence[float]) -> Assembly:
         raise PartwiseError(f"The piece is {sizes}. Ask for sizes within {_FARTHEST_RATIO} times those.")
     result = resized(piece, wanted)
     if not np.allclose(np.ptp(result.bounds(), axis=0), now * ratios, rtol=0.02):
-        raise PartwiseError("The piece's parts are too thick for that size. Ask for a larger one, or scale it.")
+        raise PartwiseError(
+            "The piece's parts are too thick for that size. Ask for a larger one, or scale it."
+        )
     return result
 
 
@@ -172,7 +174,9 @@ def _spliced(new: Assembly, old: Assembly, kept: list[int], deleted: Assembly | 
     """The new piece with the kept parts in place of their counterparts, and none of the deleted."""
     dropped = [_counterparts(parts, new) for parts in (old.only(kept) if kept else None, deleted) if parts]
     # A role whose parts are all kept or all deleted, such as every slat, gets no new ones.
-    settled = {*old.roles, *(deleted.roles if deleted else ())} - {role for part, role in enumerate(old.roles) if part not in kept}
+    settled = {*old.roles, *(deleted.roles if deleted else ())} - {
+        role for part, role in enumerate(old.roles) if part not in kept
+    }
     rest = [
         part
         for part, role in enumerate(new.roles)

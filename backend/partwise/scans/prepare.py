@@ -15,7 +15,6 @@ from .clean import clean, valid_returns
 SAMPLE_POINTS = 12288  # what the networks read
 _FACE_SAMPLES = 60_000
 _SPACING = 0.003
-_FLAT = 1e-5  # of the diagonal
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,10 @@ class Scan:
     to_upright: Floats  # (4, 4): from those to Z up and level, near the origin and near size 1
     even: Floats  # upright, and no denser than is useful
     sample: Floats  # upright: (SAMPLE_POINTS, 3), shuffled
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(np.linalg.eigvalsh(np.cov(self.sample.T))[0] < 1e-10)
 
 
 def prepare(shape: Mesh | Floats, up: str) -> Scan:
@@ -37,7 +40,6 @@ def prepare(shape: Mesh | Floats, up: str) -> Scan:
     placing = normalising(apply(levelling @ placing, points)) @ levelling @ placing
     level = apply(placing, points)
     even = level[thin(level, _SPACING)]
-    _require_depth(even)
     return Scan(points, placing, even, resample(even, SAMPLE_POINTS, random))
 
 
@@ -73,9 +75,3 @@ def _require_enough(points: Floats) -> None:
             f"The scan has only {usable} usable points. Select or scan more of the object:"
             f" at least {MIN_POINTS} are needed."
         )
-
-
-def _require_depth(sample: Floats) -> None:
-    offsets = sample - sample.mean(axis=0)
-    if np.linalg.svd(offsets, compute_uv=False)[2] / np.sqrt(len(sample)) < _FLAT:
-        raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")

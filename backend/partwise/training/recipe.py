@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 
+import numpy as np
 import torch
+from tqdm import tqdm
 
-from ..data import corpus, sources
+from ..data import corpus, real_parts, sources
 from ..data.corpus import Corpus
+from ..io.read import read_shape
 from ..models import factor_vae
 from ..models.frame_finder import FrameFinder, FrameFinderConfig
 from ..models.spa_vae import config as spa_config
@@ -21,17 +24,21 @@ _HELD_OUT_PIECES = 3000
 
 
 class Data:
-    """Each set is prepared in `folder` when it is first needed."""
+    """Each set is prepared in `folder` when it is first needed.
 
-    def __init__(self, real_files: list[Path], folder: Path) -> None:
+    Real files lie in a folder named for their category. The generator learns no parts from `toys`.
+    """
+
+    def __init__(self, real_files: list[Path], toys: set[Path], folder: Path) -> None:
         self._files, self._folder = real_files, folder
+        self._training_files = [path for index, path in enumerate(real_files) if index % _HELD_OUT]
+        self._true_to_size = [path for path in self._training_files if path not in toys]
 
     @cached_property
     def scans(self) -> list[Corpus]:
-        real = [path for index, path in enumerate(self._files) if index % _HELD_OUT]
         return [
             corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * 10_000),
-            corpus.prepare(self._folder / "real.npy", sources.file_sources(real, copies=8)),
+            corpus.prepare(self._folder / "real.npy", sources.file_sources(self._training_files, copies=8)),
         ]
 
     @cached_property
@@ -40,14 +47,27 @@ class Data:
         return [corpus.prepare(self._folder / "held-out.npy", held_out)]
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
-        """Of the programs, with their parts: for training, and held out."""
-        pieces = corpus.cached(
+        """With known parts, of the programs and of real furniture: for training, and held out."""
+        drawn = corpus.cached(
             self._folder / "pieces.npy",
             layout.record,
-            200_000,
+            160_000,
             lambda _, random: layout.to_record(sources.program_piece(random)),
         )
-        return pieces[_HELD_OUT_PIECES:], pieces[:_HELD_OUT_PIECES]
+        path = self._folder / "real-pieces.npy"
+        if not path.exists():
+            real = [
+                record for file in tqdm(self._true_to_size) for record in _real_records(file, layout, drawn)
+            ]
+            corpus.cached(path, layout.record, len(real), lambda index, _: real[index])
+        return np.concatenate([drawn[_HELD_OUT_PIECES:], np.load(path)]), drawn[:_HELD_OUT_PIECES]
+
+
+def _real_records(file: Path, layout: Layout, drawn: Corpus) -> Iterator[Corpus]:
+    category = file.parent.name
+    number = layout.categories.index(category)
+    examples = drawn[np.flatnonzero(drawn["category"] == number)[:600]]
+    return real_parts.records(read_shape(file), category, layout, examples, copies=90)
 
 
 def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
@@ -55,7 +75,7 @@ def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
     pieces, held_out = data.pieces(model.layout)
     parts = partial(generator.known_part_losses, model)
     yield Stage(
-        "parts", model, partial(parts, pieces, 512), steps=6500, learning_rate=1.5e-3,
+        "parts", model, partial(parts, pieces, 512), steps=9000, learning_rate=1.5e-3,
         trained=[model.part_encoder, model.decoder], validation=partial(parts, held_out, 256),
     )  # fmt: skip
     yield Stage(
@@ -69,7 +89,7 @@ def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
     )  # fmt: skip
     points = partial(generator.known_point_losses, model)
     yield Stage(
-        "points", model, partial(points, pieces, 2), steps=1200, learning_rate=4e-3,
+        "points", model, partial(points, pieces, 2), steps=2500, learning_rate=4e-3,
         trained=[model.point_decoders], validation=partial(points, held_out, 2), muon=False,
     )  # fmt: skip
 

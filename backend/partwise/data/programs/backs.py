@@ -99,8 +99,8 @@ def panel(s: Sketch, back: Back) -> None:
 
 
 def upholstered(s: Sketch, back: Back) -> None:
-    thickness, edges = s.between(0.045, 0.1), s.between(0.1, 0.35)
-    taper = (s.maybe(0.4, -0.12, 0.08), -s.maybe(0.6, 0.1, 0.3))
+    thickness, edges = s.between(0.045, 0.13), s.between(0.1, 0.35)
+    taper = (s.maybe(0.5, -0.2, 0.12), -s.maybe(0.6, 0.1, 0.3))
     s.box("Back", back.at(0, back.height / 2 - 0.025), (2 * back.x, thickness, back.height + 0.05),
           edges=edges, outline=s.between(0.15, 0.4), taper=taper, lean=back.lean)  # fmt: skip
 
@@ -115,7 +115,7 @@ def shell(s: Sketch, back: Back) -> None:
 def pad(s: Sketch, back: Back) -> None:
     """An office chair's back: a pad on a spine, perhaps with a headrest."""
     gap, thickness = s.between(0.02, 0.3 * back.height), s.between(0.035, 0.08)
-    half, height = back.x * s.between(0.8, 1.02), back.height - gap
+    half, height = back.x * s.between(0.7, 1.05), back.height - gap
     s.box("Back", back.at(0, gap + height / 2, -0.01), (2 * half, thickness, height), axis="x",
           bend=-s.between(0.03, 0.2), edges=s.between(0.25, 0.7), outline=0.4, lean=back.lean)  # fmt: skip
     headrest = s.maybe(0.3, 0.12, 0.17) if back.height > 0.52 else 0
@@ -130,7 +130,7 @@ def pad(s: Sketch, back: Back) -> None:
 
 def arms(s: Sketch, back: Back, x: float, front: float, framed: bool) -> None:
     """Arms beside a seat of half width `x`. If the back is `framed` by posts, they join those."""
-    rise, bar = min(s.between(0.18, 0.25), 0.7 * back.height), min(back.bar, 0.036)
+    rise, bar = min(s.between(0.15, 0.28), 0.7 * back.height), min(back.bar, 0.036)
     style = s.pick({"rest": 4 if framed else 0, "loop": 2, "tee": 0 if framed else 3, "side": 1})
     level, rear = back.z + rise, back.at(0, rise)[1]
     if style == "side":

@@ -15,7 +15,7 @@ FRAMED_BACKS: dict[BackStyle, float] = {backs.slats: 4, backs.ladder: 2, backs.p
 
 def chair(s: Sketch) -> None:
     s.pick(
-        {_wooden: 7, _tubular: 3, _office: 3.5, _moulded: 3.5, _tub: 1.5, _lounge: 1.5, sofas.armchair: 2.5}
+        {_wooden: 6.5, _tubular: 3, _office: 3.5, _moulded: 3.2, _tub: 1.8, _lounge: 2.2, sofas.armchair: 2.5}
     )(s)
 
 
@@ -30,17 +30,17 @@ def _chair(
     s: Sketch, support: Support, style: BackStyle, bar: float, section: float, arms: float,
     padding: float, scale: float = 1, low: bool = False,
 ) -> None:  # fmt: skip
-    width, depth = scale * s.between(0.4, 0.53), scale * s.between(0.4, 0.51)
-    top = s.between(0.35, 0.42) if low else s.between(0.41, 0.5) + s.maybe(0.06, 0.17, 0.26)
-    thickness = s.between(0.05, 0.1) if s.chance(padding) else s.between(0.022, 0.038)
+    width, depth = scale * s.between(0.37, 0.58), scale * s.between(0.36, 0.56)
+    top = s.between(0.32, 0.42) if low else s.between(0.39, 0.53) + s.maybe(0.1, 0.1, 0.26)
+    thickness = s.between(0.05, 0.13) if s.chance(padding) else s.between(0.022, 0.038)
     framed, armed = style in FRAMED_BACKS, s.chance(arms)
     outline = s.between(SHARP, 0.22) if framed or style is backs.upholstered else s.between(0.2, 0.55)
     flat = _seat(s, (width, depth, thickness), top, outline)
     support(s, Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, bar, section))
-    height = s.between(0.3, 0.56) + s.maybe(0.25, 0.05, 0.22)
+    height = s.between(0.26, 0.6) + s.maybe(0.35, 0.05, 0.3)
     x = width / 2 * (flat if framed else 1)
     rear = depth / 2 * flat - bar / 2 if framed else depth / 2 - 0.018
-    lean = s.between(0.2, 0.45) if low else s.between(0.03, 0.27)
+    lean = s.between(0.2, 0.55) if low else s.between(0.0, 0.33)
     back = Back(x, rear, top - thickness / 4, height, lean, bar, section)
     style(s, back)
     if armed:
@@ -49,11 +49,11 @@ def _chair(
 
 def _wooden(s: Sketch) -> None:
     bases: dict[Support, float] = {
-        supports.four_legs: 16, supports.rockers: 0.8, supports.crossed_legs: 0.8, supports.slabs: 0.4,
+        supports.four_legs: 14, supports.rockers: 1.2, supports.crossed_legs: 0.8, supports.slabs: 1.2,
     }  # fmt: skip
     style = s.pick(FRAMED_BACKS | {backs.upholstered: 2.5})
-    bar, section = s.between(0.03, 0.052), s.pick({SHARP: 3, 0.3: 1, ROUND: 2})
-    _chair(s, s.pick(bases), style, bar, section, arms=0.25, padding=0.45)
+    bar, section = s.between(0.03, 0.052) + s.maybe(0.15, 0.01, 0.03), s.pick({SHARP: 3, 0.3: 1, ROUND: 2})
+    _chair(s, s.pick(bases), style, bar, section, arms=0.33, padding=0.45)
 
 
 def _tubular(s: Sketch) -> None:
@@ -96,8 +96,8 @@ def _lounge(s: Sketch) -> None:
 
 def _tub(s: Sketch) -> None:
     """A back that curves round into the arms."""
-    width, depth, top = s.between(0.52, 0.66), s.between(0.48, 0.58), s.between(0.42, 0.48)
-    thickness, wall = s.between(0.06, 0.13), s.between(0.04, 0.075)
+    width, depth, top = s.between(0.5, 0.76), s.between(0.46, 0.66), s.between(0.38, 0.52)
+    thickness, wall = s.between(0.06, 0.17), s.between(0.04, 0.1)
     flat = _seat(s, (width, depth, thickness), top, s.between(0.4, 0.55))
     bases: dict[Support, float] = {
         _bare_legs: 4,
@@ -108,11 +108,12 @@ def _tub(s: Sketch) -> None:
     deck = Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, s.between(0.025, 0.045), ROUND)
     s.pick(bases)(s, deck)
     bottom, rise, lean = top - 0.8 * thickness, s.between(0.17, 0.26), s.between(0.05, 0.2)
-    height = rise + s.maybe(0.75, 0.05, 0.35) + top - bottom
-    s.box("Back", (0, depth / 2 + lean * height / 2 - 0.01, bottom + height / 2), (width + wall / 2, wall, height),
-          axis="x", bend=-s.between(0.3, 0.42), edges=0.25, outline=0.3, lean=lean)  # fmt: skip
-    s.box("Arm", (width / 2 - 0.005, -0.02, (bottom + top + rise) / 2), (wall, 0.85 * depth, top + rise - bottom),
-          axis="y", edges=0.3, outline=0.35, taper=(s.maybe(0.6, 0.05, 0.2), 0))  # fmt: skip
+    height = rise + s.maybe(0.75, 0.05, 0.5) + top - bottom
+    behind, arm = depth / 2 + lean * height / 2 - 0.01, top + rise - bottom
+    s.box("Back", (0, behind, bottom + height / 2), (width + wall / 2, wall, height), axis="x",
+          bend=-s.between(0.3, 0.42), edges=0.25, outline=0.3, lean=lean)  # fmt: skip
+    s.box("Arm", (width / 2 - 0.005, -0.02, bottom + arm / 2), (wall, 0.85 * depth, arm), axis="y",
+          edges=0.3, outline=0.35, taper=(s.maybe(0.6, 0.05, 0.2), 0))  # fmt: skip
 
 
 def _bare_legs(s: Sketch, deck: Deck) -> None:

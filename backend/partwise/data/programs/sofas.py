@@ -20,7 +20,7 @@ class _Body:
 
 
 def armchair(s: Sketch) -> None:
-    body = _body(s, s.between(0.24, 0.33), s.between(0.33, 0.44), s.between(0.7, 1.08))
+    body = _body(s, s.between(0.22, 0.36), s.between(0.3, 0.47), s.between(0.66, 1.2))
     arm = _upholster(s, body, seats=1, armless=0.15)
     if arm and body.top > 0.95 and s.chance(0.6):
         height = body.top - body.seat - 0.12
@@ -42,7 +42,7 @@ def sofa(s: Sketch) -> None:
 
 
 def _body(s: Sketch, x: float, y: float, top: float) -> _Body:
-    floor = s.pick({0.0: 1, 0.03: 2, 0.1: 2, 0.17: 1 if x > 0.4 else 2.5})
+    floor = s.pick({0.0: 1, 0.03: 2, 0.1: 2, 0.17: 1 if x > 0.4 else 3.5})
     floor += s.between(0, 0.05) * (floor > 0)
     seat, edges = s.between(0.39, 0.47), s.between(0.07, 0.3)
     soft = edges + s.between(0.08, 0.22)

@@ -26,7 +26,7 @@ def four_legs(s: Sketch, deck: Deck, aprons: float = 0.6, shelf: float = 0.0) ->
         {"straight": 5, "raked": 1.5 if deck.z < 0.55 else 0, "splayed": 2 - (deck.x > 0.4), "bowed": 0.6}
     )
     x, y, bar = deck.x - deck.bar / 2, deck.y - deck.bar / 2, deck.bar
-    spread = deck.z * s.between(0.07, 0.2) if stance in ("splayed", "bowed") else 0
+    spread = deck.z * s.between(0.07, 0.26 if deck.z < 0.55 else 0.2) if stance in ("splayed", "bowed") else 0
     rake = deck.z * s.between(0.1, 0.22) if stance == "raked" else 0
     inset = min(spread * s.between(0.2, 0.9), 0.3 * min(x, y))
     taper = s.maybe(0.5, 0.12, 0.33) if bar > 0.027 else 0
@@ -72,7 +72,7 @@ def _stretchers(s: Sketch, deck: Deck, front: tuple[Vector, Vector], rear: tuple
 def sled(s: Sketch, deck: Deck) -> None:
     """A loop on either side, closed along the floor."""
     bar = min(deck.bar, s.between(0.02, 0.045))
-    x, y, flare = deck.x - bar / 2, deck.y - bar / 2, s.maybe(0.4, 0.02, 0.06)
+    x, y, flare = deck.x - bar / 2, deck.y - bar / 2, s.maybe(0.5, 0.02, 0.11)
     for side in (-1, 1):
         foot, hip = (x, side * (y + flare), bar / 3), (x, side * y, deck.z + 0.008)
         s.rod("Leg", foot, hip, bar, section=deck.section)
@@ -156,7 +156,7 @@ def star(s: Sketch, deck: Deck, casters: float = 0.0) -> None:
     """A column on three to five spokes."""
     wheel = s.maybe(casters, 0.045, 0.062)
     spokes = 5 if wheel else s.pick({3: 1 if deck.x > 0.3 else 0, 4: 3, 5: 1})
-    reach = s.between(0.27, 0.35) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
+    reach = s.between(0.26, 0.4) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
     bar, section = s.between(0.026, 0.045), s.pick({0.3: 1, ROUND: 1})
     tip = wheel + 0.4 * bar
     hub = tip + (s.between(0.01, 0.07) if wheel else s.between(0.0, 0.35 * deck.z))

@@ -33,7 +33,7 @@ class Layout:
         self.pose_roles = [name for name, _, poses in config.roles for _ in range(poses)]
         self.shape_roles = [name for name, shapes, _ in config.roles for _ in range(shapes)]
         self.allowed: Mask = np.equal.outer(self.pose_roles, self.shape_roles)
-        self._categories = config.categories
+        self.categories = config.categories
         poses, shapes = self.allowed.shape
         self.record = np.dtype(
             [
@@ -50,7 +50,7 @@ class Layout:
     def to_record(self, piece: Assembly) -> np.ndarray:
         """Fills each role's slots in order. A mirrored part must follow the part it mirrors."""
         record = np.zeros((), self.record)
-        record["category"] = self._categories.index(piece.category)
+        record["category"] = self.categories.index(piece.category)
         record["shapes"][:, :5] = 0.1  # unused shapes stay valid
         mirrored = np.linalg.det(piece.poses) < 0
         taken: Counter[str] = Counter()

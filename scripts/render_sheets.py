@@ -1,0 +1,41 @@
+"""render_sheets.py ZIP OUT [CATEGORY...]: a Cycles picture of seeds 0 to 39 of each category."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scratch_blender
+from partwise.card import categories, read_card
+
+COLUMNS, ROWS = 10, 4
+
+
+def arrange(bpy: Any, roots: list[Any], columns: int) -> None:
+    """In reading order, each turned a little and scaled to fill its place."""
+    bpy.context.view_layer.update()
+    for number, root in enumerate(roots):
+        shown = [child for child in root.children if not child.hide_render]
+        corners = [child.matrix_local @ vertex.co for child in shown for vertex in child.data.vertices]
+        width, depth, height = np.ptp(corners, axis=0)
+        root.scale = (0.92 / max(np.hypot(width, depth), height),) * 3
+        root.location, root.rotation_euler = (number % columns, -2.1 * (number // columns), 0), (0, 0, -0.6)
+
+
+def main(archive: Path, out: Path, wanted: list[str]) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        scratch_blender.install(archive, Path(profile))
+        import bpy
+
+        studio = scratch_blender.addon_module("render.studio")
+        for category in wanted or categories(read_card()):
+            scratch_blender.clear()
+            bpy.ops.partwise.generate(category=category.upper(), count=COLUMNS * ROWS)
+            roots = [bpy.data.objects[f"{category.title()} {seed}"] for seed in range(COLUMNS * ROWS)]
+            arrange(bpy, roots, COLUMNS)
+            studio.photograph(bpy.data.objects, out / f"{category}.jpg", (1400, 620), 0, 28, lens=400)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
