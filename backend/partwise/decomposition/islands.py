@@ -23,10 +23,8 @@ def fit_islands(mesh: Mesh, target: Target, random: np.random.Generator) -> Part
         return Parts.none()
     points = np.array([_points(island, random).T for island in islands], np.float32)
     moments, principal = np.linalg.eigh([_second_moments(island) for island in islands])
-    boxes = [
-        boxed.tightest_box(island.vertices, [np.eye(3), axes, _frame_of_faces(island, axes[:, 2])])
-        for island, axes in zip(islands, principal, strict=True)
-    ]
+    rows = zip(islands, moments, principal, strict=True)
+    boxes = [boxed.tightest_box(island.vertices, _frames(island, *axes)) for island, *axes in rows]
     parts, errors = boxed.fit_boxes(boxes, points, fitting.on_points, plainness=3e-4)
     parts = _fit_together(parts, points, _models(np.sqrt(np.abs(moments)), errors))
     errors = np.sqrt(np.square(parts.own_distances(points)).mean(axis=1))
@@ -106,9 +104,11 @@ def _second_moments(island: Mesh) -> Floats:
     return weighted.T @ weighted
 
 
-def _frame_of_faces(island: Mesh, length: Floats) -> Floats:
-    """A square bar has no principal sides, but its largest face shows them."""
-    vectors = island.area_vectors()
+def _frames(island: Mesh, moments: Floats, principal: Floats) -> list[Floats]:
+    """Where its sides may lie. A square bar has no principal sides, but its largest face shows them."""
+    if (moments[1:] > 1.3 * moments[:-1]).all():
+        return [principal]
+    vectors, length = island.area_vectors(), principal[:, 2]
     largest = vectors[np.square(vectors).sum(axis=1).argmax()]
     side = largest - length * (length @ largest)
-    return np.linalg.qr(np.column_stack([length, side, np.cross(length, side)]))[0]
+    return [np.eye(3), principal, np.linalg.qr(np.column_stack([length, side, np.cross(length, side)]))[0]]

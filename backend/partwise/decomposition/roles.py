@@ -26,7 +26,9 @@ def name_parts(parts: Parts, groups: Indices) -> tuple[tuple[str, ...], Indices]
         rising = np.where((top > 0.85) & ~bar, parts.areas(), 0)
         if rising.any():
             names[rising.argmax()] = "Back"
-    unique = np.isin(names, ("Seat", "Back", "Top"))
-    kinds = np.unique(np.where(unique, names, ""), return_inverse=True)[1]
-    groups = groups * 4 + kinds
-    return tuple(names[np.equal.outer(groups, groups).argmax(axis=1)]), groups
+    if "Back" in names and (names[groups == groups[names == "Back"]] == "Seat").any():
+        groups = np.where(names == "Back", groups.max() + 1, groups)
+    for group in np.unique(groups):
+        own = list(names[groups == group])
+        names[groups == group] = next((name for name in ("Seat", "Back", "Shelf") if name in own), own[0])
+    return tuple(names), groups

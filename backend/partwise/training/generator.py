@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..arrays import Indices
 from ..data.corpus import Corpus
 from ..data.damage import draw_examples
 from ..geometry.points import normalising
@@ -119,14 +120,12 @@ def encoder_losses(
     whole = [apply(f, e.whole[:_ENCODED_POINTS]) for f, e in zip(frames, examples, strict=True)]
     with torch.autocast(known.device.type, torch.bfloat16):
         mean, spread = model.encoder(torch.cat([_cut(known), to_tensor(seen, model)]))
-    from_known, from_scans = (
-        Gaussian(mean[:batch], spread[:batch]),
-        Gaussian(mean[batch:], spread[batch:] - 6),
-    )
+    from_known = mean[:batch]
+    from_scans = Gaussian(mean[batch:], spread[batch:] - 6)  # all but exact, as no KL term widens it
     geometry = primitive_losses(model, from_scans, to_tensor(whole, model), FURNITURE)
     return {
-        "latent": 0.5 * (from_known.mean - model.part_encoder(truth).mean).square().mean(),
-        "parts": 0.05 * sum(losses.known_parts(model.decoder(from_known.mean), truth).values()),
+        "latent": 0.5 * (from_known - model.part_encoder(truth).mean).square().mean(),
+        "parts": 0.05 * sum(losses.known_parts(model.decoder(from_known), truth).values()),
     } | {name: 20 * loss for name, loss in geometry.items()}
 
 
@@ -149,19 +148,20 @@ def known_point_losses(
     return {k: 50 * v for k, v in point_losses(model, model.part_encoder(truth), cloud, FURNITURE).items()}
 
 
-class PriorLosses:
-    """The flow prior, on the latents of known pieces, which are encoded once."""
+@torch.no_grad()
+def encode_known(model: SpaVae, pieces: Corpus) -> Tensor:
+    chunks = np.array_split(pieces, len(pieces) // 2048 + 1)
+    return torch.cat([model.part_encoder(known_slots(model, chunk)).mean for chunk in chunks])
 
-    def __init__(self, model: SpaVae, pieces: Corpus, batch: int) -> None:
-        self._model, self._pieces, self._batch = model, pieces, batch
-        self._codes: Tensor | None = None
 
-    def __call__(self, random: np.random.Generator, progress: float) -> Losses:
-        model, pieces = self._model, self._pieces
-        if self._codes is None:
-            chunks = np.array_split(pieces, len(pieces) // 2048 + 1)
-            with torch.no_grad(), torch.autocast("cpu", enabled=False):
-                self._codes = torch.cat([model.part_encoder(known_slots(model, c)).mean for c in chunks])
-        chosen = random.integers(len(pieces), size=self._batch)
-        categories = to_tensor(pieces["category"][chosen], model).long()
-        return {"flow": model.prior.loss(self._codes[chosen], categories)}
+def prior_losses(
+    model: SpaVae,
+    codes: Tensor,
+    categories: Indices,
+    batch: int,
+    random: np.random.Generator,
+    progress: float,
+) -> Losses:
+    """The flow prior, on the latents of known pieces."""
+    chosen = random.integers(len(codes), size=batch)
+    return {"flow": model.prior.loss(codes[chosen], to_tensor(categories[chosen], model).long())}

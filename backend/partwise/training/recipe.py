@@ -30,20 +30,20 @@ class Data:
     """
 
     def __init__(self, real_files: list[Path], toys: set[Path], folder: Path) -> None:
-        self._files, self._folder = real_files, folder
-        self._training_files = [path for index, path in enumerate(real_files) if index % _HELD_OUT]
-        self._true_to_size = [path for path in self._training_files if path not in toys]
+        self._folder, self.held_out_files = folder, real_files[::_HELD_OUT]
+        self.training_files = [path for index, path in enumerate(real_files) if index % _HELD_OUT]
+        self._true_to_size = [path for path in self.training_files if path not in toys]
 
     @cached_property
     def scans(self) -> list[Corpus]:
         return [
             corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * 10_000),
-            corpus.prepare(self._folder / "real.npy", sources.file_sources(self._training_files, copies=8)),
+            corpus.prepare(self._folder / "real.npy", sources.file_sources(self.training_files, copies=8)),
         ]
 
     @cached_property
     def held_out_scans(self) -> list[Corpus]:
-        held_out = sources.file_sources(self._files[::_HELD_OUT], copies=4)
+        held_out = sources.file_sources(self.held_out_files, copies=4)
         return [corpus.prepare(self._folder / "held-out.npy", held_out)]
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
@@ -78,9 +78,15 @@ def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
         "parts", model, partial(parts, pieces, 512), steps=9000, learning_rate=1.5e-3,
         trained=[model.part_encoder, model.decoder], validation=partial(parts, held_out, 256),
     )  # fmt: skip
+    prior, held_out_prior = (
+        partial(
+            generator.prior_losses, model, generator.encode_known(model, chosen), chosen["category"], 2048
+        )
+        for chosen in (pieces, held_out)
+    )
     yield Stage(
-        "prior", model, generator.PriorLosses(model, pieces, 2048), steps=4500, learning_rate=2.5e-3,
-        trained=[model.prior], validation=generator.PriorLosses(model, held_out, 1024), half_precision=True,
+        "prior", model, prior, steps=4500, learning_rate=2.5e-3, trained=[model.prior],
+        validation=held_out_prior, half_precision=True,
     )  # fmt: skip
     encoder = partial(generator.encoder_losses, model)
     yield Stage(
@@ -112,6 +118,7 @@ def frame_finder_stages(data: Data, device: torch.device) -> Iterator[Stage]:
     )  # fmt: skip
 
 
+# Each stage must be trained before the next is asked for.
 RECIPES: dict[str, Callable[[Data, torch.device], Iterator[Stage]]] = {
     "generator": generator_stages,
     "completer": completer_stages,

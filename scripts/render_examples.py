@@ -1,0 +1,62 @@
+"""render_examples.py ZIP OUT SCAN MESH...: the manual's pictures of Complete and of Decompose."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scratch_blender
+
+
+def load(bpy: Any, path: Path) -> Any:
+    bpy.ops.wm.ply_import(filepath=str(path))
+    return bpy.context.active_object
+
+
+def complete_beside_a_table(bpy: Any, scan: Path) -> None:
+    load(bpy, scan)
+    bpy.ops.partwise.complete()
+    root = bpy.context.active_object
+    cloud, surface = sorted(root.children, key=lambda child: child.name)
+    root.location, root.scale = (0, 0, 0), (0.85 / surface.dimensions.z,) * 3
+    added = np.array([value.value for value in cloud.data.attributes["added"].data])
+    scanned = np.array([vertex.co for vertex in cloud.data.vertices])[~added]
+    colours = np.tile((0.12, 0.16, 0.22), (len(scanned), 1))
+    before = scratch_blender.addon_module("scene.objects").add_points(root, scanned, colours, 0.002)
+    for place, item in enumerate((before, cloud, surface)):
+        item.location.x, item.rotation_euler.z = (place - 2) * 1.05 / root.scale.x, -2.3
+    bpy.context.scene.cursor.location = (1.45, 0, 0)
+    bpy.ops.partwise.generate(category="TABLE", seed=0)
+
+
+def decompose_in_a_row(bpy: Any, meshes: list[Path]) -> None:
+    for place, path in enumerate(meshes):
+        source = load(bpy, path)
+        source.data.shade_flat()
+        source.active_material = scratch_blender.addon_module("scene.materials").finish("Clay")
+        bpy.ops.partwise.decompose()
+        bpy.ops.partwise.set_finish(finish="COLOURS")
+        piece, scale = bpy.context.active_object, 1 / max(source.dimensions.xy.length, source.dimensions.z)
+        copy = bpy.data.objects.new("Holder", None)
+        bpy.context.collection.objects.link(copy)
+        piece.parent = copy
+        for item, row in ((source, 2.4), (copy, 0)):
+            item.location, item.rotation_euler.z, item.scale = (1.05 * place, row, 0), -0.6, (scale,) * 3
+
+
+def main(archive: Path, out: Path, scan: Path, *meshes: Path) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        scratch_blender.install(archive, Path(profile))
+        import bpy
+
+        studio = scratch_blender.addon_module("render.studio")
+        complete_beside_a_table(bpy, scan)
+        studio.photograph(bpy.data.objects, out / "redwood.jpg", (1400, 420), 0, 16, lens=200)
+        scratch_blender.clear()
+        decompose_in_a_row(bpy, list(meshes))
+        studio.photograph(bpy.data.objects, out / "decompose.jpg", (1400, 480), 0, 26, lens=400)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
