@@ -7,7 +7,7 @@ from skimage.measure import marching_cubes
 
 from ..arrays import Floats
 from ..geometry.mesh import Mesh
-from ..geometry.solid import THICKENING
+from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import apply, translation
 from .infer import SIDE, Occupancy
 
@@ -31,7 +31,10 @@ def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
     vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
     mesh = Mesh(vertices.astype(float), faces).moved(np.linalg.inv(occupancy.to_grid) @ translation(-1))
     mesh = smooth(mesh, 2)
-    return smooth(Mesh(mesh.vertices - _SHRINK * THICKENING * mesh.normals(), mesh.faces), 2)
+    inward = -THICKENING * mesh.normals()
+    # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
+    depth = (occupancy.at(mesh.vertices + inward) - _LEVEL) * SOFTNESS / THICKENING
+    return smooth(Mesh(mesh.vertices + inward * depth.clip(0, _SHRINK)[:, None], mesh.faces), 2)
 
 
 def smooth(mesh: Mesh, passes: int) -> Mesh:
