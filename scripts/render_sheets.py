@@ -20,7 +20,7 @@ def arrange(bpy: Any, roots: list[Any], columns: int) -> None:
         corners = [child.matrix_local @ vertex.co for child in shown for vertex in child.data.vertices]
         width, depth, height = np.ptp(corners, axis=0)
         root.scale = (0.92 / max(np.hypot(width, depth), height),) * 3
-        root.location, root.rotation_euler = (number % columns, -2.1 * (number // columns), 0), (0, 0, -0.6)
+        root.location, root.rotation_euler = (number % columns, -2.4 * (number // columns), 0), (0, 0, -0.6)
 
 
 def main(archive: Path, out: Path, wanted: list[str]) -> None:
@@ -34,7 +34,7 @@ def main(archive: Path, out: Path, wanted: list[str]) -> None:
             bpy.ops.partwise.generate(category=category.upper(), count=COLUMNS * ROWS)
             roots = [bpy.data.objects[f"{category.title()} {seed}"] for seed in range(COLUMNS * ROWS)]
             arrange(bpy, roots, COLUMNS)
-            studio.photograph(bpy.data.objects, out / f"{category}.jpg", (1400, 620), 0, 28, lens=400)
+            studio.photograph(bpy.data.objects, out / f"{category}.jpg", (1400, 660), 0, 28, lens=400)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_range
 from ..pack import Pack, bundled_pack
 
-_DRAWS = 8  # latents for each seed; the first that makes a sound piece wins
+_DRAWS = (1, 7, 24)  # latents drawn in each round, until one makes a sound piece
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 _POINTS = 8000  # about, on one piece
 
@@ -34,15 +34,23 @@ def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly
         raise PartwiseError(f"There is no category {category!r}. Choose one of: {known}.")
     require_range("seed", seed, 0, MAX_SEED)
     random = np.random.default_rng([seed, zlib.crc32(category.encode())])
-    noise = to_tensor(random.normal(size=(_DRAWS, model.config.latent)), model)
-    return first_sound(decode_pieces(model.sample_codes(noise, [category] * _DRAWS), category, pack))
+
+    def draw(count: int) -> Iterator[Assembly]:
+        noise = to_tensor(random.normal(size=(count, model.config.latent)), model)
+        codes = model.sample_codes(noise, [category] * count)
+        return decode_pieces(codes, category, pack, undecided=count == _DRAWS[-1])
+
+    return first_sound(chain.from_iterable(map(draw, _DRAWS)))
 
 
-def decode_pieces(codes: torch.Tensor, category: str, pack: Pack) -> Iterator[Assembly]:
-    """Finished one at a time, in order, except that those with undecided parts come last."""
+def decode_pieces(
+    codes: torch.Tensor, category: str, pack: Pack, undecided: bool = True
+) -> Iterator[Assembly]:
+    """Finished one at a time, in order. Those with `undecided` parts come last, or not at all."""
     model = pack.generator
     decoded = model.decoder(codes)
-    for row in np.argsort(-_margins(decoded).clip(max=_DECIDED), kind="stable"):
+    doubts = (_DECIDED - _margins(decoded)).clip(0)
+    for row in doubts.argsort(kind="stable")[: None if undecided else (doubts == 0).sum()]:
         latent = Latent(pack.latent_tag, to_array(codes[row]))
         yield joinery.finish(model.layout.to_assembly(decoded.slots, row, category, latent))
 
