@@ -10,9 +10,9 @@ import scratch_blender
 
 # Category, seed, position and heading in degrees.
 ROOM = [
-    ("SHELF", 0, (-2.9, 1.5), 0), ("SOFA", 0, (-0.8, 1.5), 0), ("CABINET", 0, (1.7, 1.6), 0),
-    ("CHAIR", 0, (-2.9, -0.4), 35), ("CHAIR", 1, (-1.8, -0.6), 10), ("TABLE", 0, (0.2, -0.5), 0),
-    ("CHAIR", 2, (1.9, -0.5), -25), ("STOOL", 0, (2.8, 0), 0),
+    ("SHELF", 9, (-2.9, 2.2), 0), ("SOFA", 5, (-0.7, 2.2), 0), ("CABINET", 1, (1.7, 2.3), 0),
+    ("CHAIR", 0, (-2.7, -0.4), 35), ("CHAIR", 22, (-1.6, -0.6), 25), ("TABLE", 0, (0.1, -0.5), 0),
+    ("CHAIR", 2, (1.8, -0.5), -25), ("STOOL", 6, (2.8, 0), 0),
 ]  # fmt: skip
 
 
@@ -38,8 +38,8 @@ def depth_scan(bpy: Any, eye: tuple[float, float, float], target: tuple[float, f
 
 def complete_a_scan(bpy: Any) -> None:
     """Leaves the scan, the completed points and the completed mesh side by side."""
-    generate(bpy, "CHAIR", 3).rotation_euler.z = 0.3
-    points = depth_scan(bpy, (-2.0, -0.9, 1.7), (0, 0, 0.5))
+    generate(bpy, "CHAIR", 9).rotation_euler.z = -0.5
+    points = depth_scan(bpy, (-1.8, -0.5, 1.9), (0, 0, 0.5))
     scratch_blender.clear()
     objects = scratch_blender.addon_module("scene.objects")
     holder = objects.add_empty(bpy.context.collection, "Scan", 0.1)

@@ -15,8 +15,9 @@ def load(bpy: Any, path: Path) -> Any:
 
 
 def complete_beside_a_table(bpy: Any, scan: Path) -> None:
-    load(bpy, scan)
+    source = load(bpy, scan)
     bpy.ops.partwise.complete()
+    source.hide_render = True
     root = bpy.context.active_object
     cloud, surface = sorted(root.children, key=lambda child: child.name)
     root.location, root.scale = (0, 0, 0), (0.85 / surface.dimensions.z,) * 3
@@ -25,7 +26,7 @@ def complete_beside_a_table(bpy: Any, scan: Path) -> None:
     colours = np.tile((0.12, 0.16, 0.22), (len(scanned), 1))
     before = scratch_blender.addon_module("scene.objects").add_points(root, scanned, colours, 0.002)
     for place, item in enumerate((before, cloud, surface)):
-        item.location.x, item.rotation_euler.z = (place - 2) * 1.05 / root.scale.x, -2.3
+        item.location.x, item.rotation_euler.z = (place - 2) * 1.05 / root.scale.x, 1.0
     bpy.context.scene.cursor.location = (1.45, 0, 0)
     bpy.ops.partwise.generate(category="TABLE", seed=0)
 
@@ -41,7 +42,7 @@ def decompose_in_a_row(bpy: Any, meshes: list[Path]) -> None:
         copy = bpy.data.objects.new("Holder", None)
         bpy.context.collection.objects.link(copy)
         piece.parent = copy
-        for item, row in ((source, 2.4), (copy, 0)):
+        for item, row in ((source, 2.6), (copy, 0)):
             item.location, item.rotation_euler.z, item.scale = (1.05 * place, row, 0), -0.6, (scale,) * 3
 
 

@@ -14,6 +14,7 @@ _FINISHES = {
     "Fabric": ((0.1, 0.2, 0.27), 0.9, 0.0),
     "Linen": ((0.75, 0.71, 0.62), 0.9, 0.0),
     "Metal": ((0.12, 0.12, 0.13), 0.35, 0.8),
+    "Paint": ((0.3, 0.38, 0.48), 0.3, 0.0),
     "Clay": ((0.62, 0.6, 0.56), 0.7, 0.0),
     "Points": ((0.8, 0.35, 0.08), 0.6, 0.0),
 }
@@ -55,7 +56,7 @@ def for_points() -> bpy.types.Material:
 def for_part(role: str, thickness: float, roles: tuple[str, ...]) -> bpy.types.Material:
     """`thickness` is the part's least, in metres; `roles` are those of the whole piece."""
     if "Fuselage" in roles:
-        return finish("Metal" if role in ("Wheel", "Leg", "Canopy") else "Linen")
+        return finish("Metal" if role in ("Wheel", "Leg", "Canopy", "Engine") else "Paint")
     if role in ("Mattress", "Pillow"):
         return finish("Linen")
     upholstery = role in ("Seat", "Back", "Arm", "Cushion", "Base", "Side") and "Seat" in roles

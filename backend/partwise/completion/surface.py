@@ -19,7 +19,9 @@ _SHRINK = 0.65  # the share of the training shapes' thickening that is taken bac
 def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
     field = occupancy.logits - _LEVEL
     nodes = tuple(apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int).T)
-    field[nodes] = np.maximum(field[nodes], 0.5)  # what was scanned is there, whatever the model says
+    # What was scanned is there, whatever the model says; but noise beside a surface makes no bumps.
+    denied = ndimage.maximum_filter(field, 3)[nodes] <= 0
+    field[tuple(axis[denied] for axis in nodes)] = 0.5
     islands = ndimage.label(field > 0, np.ones((3, 3, 3)))[0]
     volumes = np.bincount(islands.ravel())
     kept = volumes > _CRUMB * volumes[1:].sum()

@@ -17,13 +17,14 @@ _CENTRED = 0.003  # metres
 _FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
 _TOUCH = 0.0015
 _WIDEST_GAP = 0.02  # that is closed by growing a part
+_OVERRUN = 0.2  # of the height: an upright that ends this near the top board is meant to end at it
 
 _TICKS = np.meshgrid([-1, 0, 1], [-1, 0, 1], [-1, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 1])
 _LATTICE = np.reshape(_TICKS, (3, -1))[:, np.abs(_TICKS).max(axis=0).ravel() == 1]
 
 
 def finish(piece: Assembly) -> Assembly:
-    return _close_joints(_level_feet(square_up(piece)))
+    return _close_joints(_cut_to_top(_level_feet(square_up(piece))))
 
 
 def is_sound(piece: Assembly) -> bool:
@@ -86,6 +87,26 @@ def _level_feet(piece: Assembly) -> Assembly:
     np.maximum.at(growth, piece.assignment[stands_upright], lowest[stands_upright] / 2)
     shapes[:, 2] += growth
     poses[feet, 2, 3] -= _lowest(replace(piece, shapes=shapes, poses=poses))[feet]
+    return replace(piece, shapes=shapes, poses=poses)
+
+
+def _cut_to_top(piece: Assembly) -> Assembly:
+    """Ends uprights inside the topmost board or, if they frame a shelf, flush with it."""
+    shapes, poses, roles = piece.shapes.copy(), piece.poses.copy(), np.array(piece.roles)
+    level = poses[:, 2, 2] > 0.99
+    tops = poses[:, 2, 3] + shapes[piece.assignment, 2]
+    boards = np.flatnonzero(level & np.isin(roles, ("Top", "Shelf")))
+    if not len(boards):
+        return piece
+    board = boards[tops[boards].argmax()]
+    frames = (roles[board] == "Shelf") & np.isin(roles, ("Side", "Leg", "Post"))
+    growth = np.where(frames, tops[board] + _TOUCH, poses[board, 2, 3]) - tops
+    upright = level & np.isin(roles, ("Side", "Leg", "Post", "Panel", "Back"))
+    for shape in np.unique(piece.assignment[upright & (np.abs(growth) < _OVERRUN * tops[board])]):
+        twins = piece.assignment == shape
+        half = max(growth[twins].mean() / 2, -shapes[shape, 2] / 2)
+        shapes[shape, 2] += half
+        poses[twins, 2, 3] += half
     return replace(piece, shapes=shapes, poses=poses)
 
 
