@@ -1,38 +1,43 @@
 """Partwise in Blender. The models run in another process: see client.py."""
 
+from typing import Any
+
 import bpy
 
-from . import backend_link
-from .operators import edit, tidy
-from .operators.complete import PARTWISE_OT_complete
-from .operators.decompose import PARTWISE_OT_decompose
-from .operators.generate import PARTWISE_OT_generate
-from .ui import panels
+from . import backend_link, command
+from .operators import backend, complete, decompose, edit, files, generate, tidy
+from .ui import menus, panels, warm_up
 from .ui.preferences import PartwisePreferences
 from .ui.settings import PartwiseSettings
 from .ui.sliders import ShapeSliders
+from .ui.switches import CompletionSwitches
 
-_JOBS = [PARTWISE_OT_generate, PARTWISE_OT_complete, PARTWISE_OT_decompose]
+_OPERATORS = [
+    operator
+    for module in (backend, generate, complete, decompose, edit, tidy, files)
+    for operator in module.OPERATORS
+]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [
-        PartwisePreferences,
-        PartwiseSettings,
-        ShapeSliders,
-        *_JOBS,
-        *edit.OPERATORS,
-        *tidy.OPERATORS,
-        *panels.PANELS,
-    ]
+    [PartwisePreferences, PartwiseSettings, ShapeSliders, CompletionSwitches, *_OPERATORS, *panels.PANELS]
 )
+_commands: list[Any] = []
 
 
 def register() -> None:
     _register_classes()
     bpy.types.Scene.partwise = bpy.props.PointerProperty(type=PartwiseSettings)
     bpy.types.Mesh.partwise_shape = bpy.props.PointerProperty(type=ShapeSliders)
+    bpy.types.Object.partwise_view = bpy.props.PointerProperty(type=CompletionSwitches)
+    for menu, draw in menus.ENTRIES:
+        menu.append(draw)
+    _commands.append(bpy.utils.register_cli_command("partwise", command.run))
 
 
 def unregister() -> None:
-    backend_link.shut_down()
-    del bpy.types.Scene.partwise, bpy.types.Mesh.partwise_shape
+    warm_up.stop()
+    backend_link.restart()
+    bpy.utils.unregister_cli_command(_commands.pop())
+    for menu, draw in menus.ENTRIES:
+        menu.remove(draw)
+    del bpy.types.Scene.partwise, bpy.types.Mesh.partwise_shape, bpy.types.Object.partwise_view
     _unregister_classes()

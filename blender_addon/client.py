@@ -5,36 +5,31 @@ import re
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .environment import Python
 from .shared import errors, wire
 
-_BACKEND = Path(__file__).parent / "backend"
 PATIENCE_SECONDS = 180.0  # of silence, after which the worker counts as stuck
 
 
 class Worker:
-    def __init__(self, python: str, log: Path) -> None:
+    def __init__(self, python: Python, log: Path) -> None:
         self.python, self._log = python, log
         self._busy = threading.Lock()
-        # Blender's own Python settings would point the other interpreter at the wrong libraries.
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
-        environment |= {"PYTHONPATH": str(_BACKEND), "PYTHONSAFEPATH": "1"}
         try:
-            with log.open("wb") as stderr:
-                self._process = subprocess.Popen(
-                    [python, "-m", "partwise.worker"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=stderr,
-                    env=environment,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
+            output = log.open("wb")
+        except OSError:  # a full disk is no reason not to work
+            output = open(os.devnull, "wb")  # noqa: SIM115
+        try:
+            with output:
+                self._process = python.start("partwise.worker", stdout=subprocess.PIPE, stderr=output)
         except OSError as error:
             raise errors.PartwiseError(
-                f"Cannot start {python} ({error.strerror}). Check Backend Python in Partwise's preferences."
+                f"Cannot start {python.program} ({error.strerror}). See Partwise's preferences."
             ) from error
 
     @property
@@ -48,6 +43,10 @@ class Worker:
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
+        # On Windows a venv's python.exe only launches the real one, which ends when its input does.
+        with suppress(OSError, ValueError):
+            assert self._process.stdin
+            self._process.stdin.close()
 
     def exchange(self, request: wire.Message, job: "Job") -> wire.Message:
         """Sends a request and blocks until its last reply, telling `job` of the progress."""
@@ -64,32 +63,43 @@ class Worker:
         return {"error": self._why_it_stopped()}
 
     def _why_it_stopped(self) -> str:
-        if missing := re.search(r"No module named '(\w+)", self._log.read_text("utf-8", "replace")):
-            return f"{self.python} lacks {missing[1]}. Choose a Python that has Partwise's requirements."
-        return f"The backend stopped. Try again to restart it; if it stops again, see {self._log}"
+        said = self._log.read_text("utf-8", "replace") if self._log.is_file() else ""
+        if not (missing := re.search(r"No module named '(\w+)", said)):
+            return f"The backend stopped. Try again to restart it; if it stops again, see {self._log}"
+        if self.python.packages:
+            return f"The backend lacks {missing[1]}. Install it again in Partwise's preferences."
+        return f"{self.python.program} lacks {missing[1]}. Choose a Python that has Partwise's requirements."
 
 
 class Job:
-    """One request. Its thread does the waiting, touches nothing of Blender's, and ends with it."""
+    """Work that takes a while. Its thread touches nothing of Blender's, and ends with it."""
 
-    def __init__(self, worker: Worker, name: str, arguments: wire.Message) -> None:
-        self.name, self.cancelled = name, False
-        self._worker = worker
+    def __init__(
+        self, name: str, work: Callable[["Job"], wire.Message], if_stuck: Callable[[], None] | None = None
+    ) -> None:
+        self.name, self.cancelled, self._if_stuck = name, False, if_stuck
         self._reply: wire.Message = {}
         self.note(0, "Starting")
-        self._thread = threading.Thread(target=self._run, args=(name, arguments), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
-    def _run(self, name: str, arguments: wire.Message) -> None:
-        self._reply = self._worker.exchange({"job": name, "arguments": arguments}, self)
+    def _run(self, work: Callable[["Job"], wire.Message]) -> None:
+        try:
+            self._reply = work(self)
+        except errors.PartwiseError as error:
+            self._reply = {"error": str(error)}
 
     def note(self, share: float, doing: str) -> None:
         self.share, self.doing, self._heard_at = share, doing, time.monotonic()
 
     def finished(self, within: float = 0) -> bool:
         self._thread.join(within)
-        if self._thread.is_alive() and time.monotonic() - self._heard_at > PATIENCE_SECONDS:
-            self._worker.stop()
+        if (
+            self._if_stuck
+            and self._thread.is_alive()
+            and time.monotonic() - self._heard_at > PATIENCE_SECONDS
+        ):
+            self._if_stuck()
         return not self._thread.is_alive()
 
     def result(self) -> Any:
@@ -97,5 +107,10 @@ class Job:
         while not self.finished(within=0.5):
             pass
         if "result" not in self._reply:
-            raise errors.PartwiseError(self._reply.get("error", "The job was cancelled."))
+            kind = errors.Doubt if self._reply.get("doubt") else errors.PartwiseError
+            raise kind(self._reply.get("error", "The job was cancelled."))
         return self._reply["result"]
+
+    @property
+    def notices(self) -> list[str]:
+        return self._reply.get("notices", [])

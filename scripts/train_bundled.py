@@ -9,11 +9,10 @@ import csv
 from pathlib import Path
 from typing import Any
 
-import torch
 from partwise.card import BUNDLED
-from partwise.pack import best_device, write_pack
+from partwise.pack import Pack, write_pack
 from partwise.training.loop import train, validate
-from partwise.training.recipe import RECIPES, Data
+from partwise.training.recipe import RECIPES, Data, starting_model
 
 TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are stylised, and of no true size
 
@@ -21,8 +20,9 @@ TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are stylised, and of no 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("furniture", type=Path, help="the open furniture: CATEGORY/*.ply, and credits.csv")
-    parser.add_argument("run", type=Path, help="a folder for prepared data (5 GB) and checkpoints")
+    parser.add_argument("run", type=Path, help="a folder for prepared data (8 GB) and checkpoints")
     parser.add_argument("--only", choices=RECIPES)
+    parser.add_argument("--start", type=Path, metavar="PACK", help="give this pack another round of training")
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
 
@@ -35,12 +35,13 @@ def main() -> None:
     data = Data(files, toys, arguments.run)
     models: dict[str, Any] = {}
     stages = {}
+    start = Pack(arguments.start) if arguments.start else None
     for name in [arguments.only] if arguments.only else RECIPES:
-        torch.manual_seed(0)
-        for stage in RECIPES[name](data, best_device()):
+        models[name] = starting_model(name, start)
+        for stage in RECIPES[name](models[name], data):
             train(stage, arguments.run)
-            models[name] = stage.model
-            stages[stage.name] = {"steps": stage.steps, "validation": validate(stage)}
+            before = start.card["training"][stage.name]["steps"] if start else 0
+            stages[stage.name] = {"steps": before + stage.steps, "validation": validate(stage)}
     if not arguments.only:
         write_pack(arguments.out, models, training=stages, **_provenance(credited))
 

@@ -1,11 +1,40 @@
 """Scans with known truth, and scores that do not use Partwise's own code. Needs no torch."""
 
+import os
+import time
+from pathlib import Path
+
 import numpy as np
+import psutil
+import pytest
 from partwise.data.programs import draw
 from partwise.geometry.mesh import Mesh, join
 from partwise.geometry.superquadric import tessellate
 from partwise.geometry.transforms import translation
 from scipy.spatial import KDTree
+
+SCRIPTS = Path(__file__).parents[1] / "scripts"
+
+
+def public_data(name):
+    """Real scans and test files, which are not in the repository."""
+    if not (folder := os.environ.get("PARTWISE_TEST_DATA")):
+        pytest.skip("PARTWISE_TEST_DATA is not set")
+    return Path(folder, name)
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return met
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def box(centre, size):
@@ -27,6 +56,18 @@ def chair_without_a_leg():
     points = points_on(plain_chair())
     lost = (points[:, 0] > 0.1) & (points[:, 1] > 0.1) & (points[:, 2] < 0.4)
     return points[~lost], points[lost]
+
+
+def three_legged_chair():
+    chair = plain_chair()
+    x, y, z = chair.vertices[chair.faces].mean(axis=1).T
+    return chair.only(~((x > 0.1) & (y > 0.1) & (z < 0.425)))[0]
+
+
+def snowman():
+    directions = np.random.default_rng(0).normal(size=(2, 8000, 3))
+    body, head = directions / np.linalg.norm(directions, axis=2, keepdims=True)
+    return np.vstack([body, 0.6 * head + (0, 0, 1.4)])
 
 
 def gaps(points, targets):

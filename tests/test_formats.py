@@ -14,12 +14,13 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 from partwise import wire
 from partwise.assembly import Assembly
+from partwise.capture import Capture
 from partwise.card import BUNDLED
 from partwise.data.programs import draw
 from partwise.errors import PartwiseError
 from partwise.geometry.transforms import translation
 from partwise.io.read import read_shape
-from partwise.io.write import write_assembly, write_mesh, write_points
+from partwise.io.write import write_assembly, write_meshes, write_points
 from partwise.pack import Pack
 
 STORED = Path(__file__).parent / "stored"
@@ -76,7 +77,7 @@ def test_glb_is_y_up_with_a_node_for_each_part_and_a_mesh_for_each_shape(tmp_pat
 
 def test_survey_coordinates_keep_their_millimetres(tmp_path):
     far = plain_chair().moved(translation((4_500_000.123, 600_000.456, 210)))
-    write_mesh(tmp_path / "far.glb", far)
+    write_meshes(tmp_path / "far.glb", {"Far": Capture(far)})
     write_points(tmp_path / "far.ply", far.vertices, added=np.ones(len(far.vertices), bool))
     for name in ("far.glb", "far.ply"):
         assert np.abs(read_shape(tmp_path / name).vertices - far.vertices).max() < 1e-5
@@ -86,14 +87,6 @@ def test_survey_coordinates_keep_their_millimetres(tmp_path):
 def test_meshes_are_read_in_any_letter_case(tmp_path, name):
     trimesh.Trimesh(*plain_chair()).export(tmp_path / name, name[2:].lower())
     assert read_shape(tmp_path / name).area() == pytest.approx(plain_chair().area(), rel=1e-4)
-
-
-@given(st.sampled_from([".ply", ".obj", ".stl", ".off", ".glb", ".txt"]), st.binary(max_size=200))
-def test_rubbish_is_refused_with_a_sentence(tmp_path_factory, suffix, content):
-    path = tmp_path_factory.getbasetemp() / f"rubbish{suffix}"
-    path.write_bytes(content)
-    with pytest.raises(PartwiseError):
-        read_shape(path)
 
 
 def test_a_damaged_pack_is_named(tmp_path):

@@ -1,6 +1,30 @@
 """Partwise: furniture as editable parts, and whole objects from partial scans.
 
-Nothing is imported here: Blender's process loads a few of the modules, and must never load torch.
+The public names load on first use: Blender's process imports this package, and must never load torch.
 """
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+_HOMES = {
+    "jobs.generate": ("generate",),
+    "jobs.complete": ("complete",),
+    "jobs.decompose": ("decompose",),
+    "jobs.edit": ("resize", "variations", "blend"),
+    "jobs.render": ("render",),
+    "io.read": ("read_scan",),
+    "io.write": ("write_assembly", "write_completion"),
+    "assembly": ("Assembly",),
+    "pack": ("Pack",),
+    "errors": ("PartwiseError", "Doubt", "Notice"),
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f".{home}", __name__), name)
+    raise AttributeError(name)

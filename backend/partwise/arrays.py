@@ -7,3 +7,4 @@ from numpy.typing import NDArray
 Floats = NDArray[Any]
 Indices = NDArray[Any]
 Mask = NDArray[Any]
+Colours = NDArray[Any]  # bytes of red, green and blue, in sRGB

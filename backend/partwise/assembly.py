@@ -125,3 +125,12 @@ class Assembly:
             tuple(part["role"] for part in parts),
             latent and Latent(latent["pack"], np.array(latent["code"])),
         )
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """In the input's own coordinates."""
+
+    assembly: Assembly
+    labels: Indices  # the part of each input vertex; -1 for floor, strays and invalid points
+    base: Floats  # (4, 4), rigid: the middle of the shape's underside, and the way it is turned

@@ -18,8 +18,12 @@ def read_card(folder: Path = BUNDLED) -> dict[str, Any]:
         raise PartwiseError(f"{folder} is not a model pack: cannot read its {CARD_NAME}.") from error
     if not isinstance(card, dict) or card.get("format") != FORMAT:
         raise PartwiseError(f"{folder} is not a Partwise model pack.")
-    if card["version"] > VERSION:
-        raise PartwiseError(f"The pack {folder} needs a newer Partwise.")
+    try:
+        if card["version"] > VERSION:
+            raise PartwiseError(f"The pack {folder} needs a newer Partwise.")
+        categories(card)
+    except (KeyError, TypeError) as error:
+        raise PartwiseError(f"The card of the model pack {folder} is damaged. Install it again.") from error
     return card
 
 

@@ -1,2 +1,10 @@
 class PartwiseError(Exception):
     """A failure whose message is written for the user: what went wrong, and what to do."""
+
+
+class Doubt(PartwiseError):
+    """The scan does not look like one piece of furniture. The user may insist."""
+
+
+class Notice(UserWarning):
+    """Something that the user should be told about a job that succeeded."""

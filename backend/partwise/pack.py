@@ -2,47 +2,38 @@
 
 import hashlib
 import json
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
-from torch import nn
+from safetensors.torch import load, save_file
 
 from .card import BUNDLED, CARD_NAME, FORMAT, VERSION, read_card
-from .errors import PartwiseError
+from .devices import chosen_device, free_memory
+from .errors import Notice, PartwiseError
 from .models.factor_vae import FactorVae, FactorVaeConfig
 from .models.frame_finder import FrameFinder, FrameFinderConfig
 from .models.spa_vae.config import SpaVaeConfig
 from .models.spa_vae.model import SpaVae
 
+MODELS = ("generator", "completer", "frame_finder")
 
-@cache
-def best_device() -> torch.device:
-    """The first of CUDA, MPS and the CPU on which a small computation really runs."""
-    for name, available in (("cuda", torch.cuda.is_available), ("mps", torch.mps.is_available)):
-        if available():
-            try:
-                cell = torch.ones(1, 1, 1, 1, 1, device=name)
-                probe = nn.functional.conv3d(cell, cell)
-                nn.functional.grid_sample(
-                    probe, cell.expand(1, 1, 1, 1, 3), "bilinear", "border", False
-                ).item()
-            except RuntimeError:
-                continue
-            return torch.device(name)
-    return torch.device("cpu")
+Options = ParamSpec("Options")
+Result = TypeVar("Result")
 
 
 class Pack:
     """Each model is loaded when it is first used."""
 
-    def __init__(self, folder: Path = BUNDLED, device: torch.device | None = None) -> None:
-        self.folder, self.card = folder, read_card(folder)
-        self.device = device or best_device()
+    def __init__(self, folder: Path | str = BUNDLED, device: torch.device | str = "") -> None:
+        self.folder, self.card = Path(folder), read_card(Path(folder))
+        self.device = chosen_device(device) if isinstance(device, str) else device
 
     @cached_property
     def generator(self) -> SpaVae:
@@ -61,11 +52,20 @@ class Pack:
         """Latents are interchangeable exactly between packs with the same tag."""
         return self.card["models"]["generator"]["sha256"][:12]
 
+    def release(self) -> None:
+        """Gives back the models' memory. They are loaded again when they are needed."""
+        for name in MODELS:
+            vars(self).pop(name, None)
+        free_memory(self.device)
+
     def _load(self, name: str, model_class: type, config_class: type) -> Any:
         try:
-            model = model_class(config_class(**_tuples(self.card["models"][name]["config"])))
-            model.load_state_dict(load_file(self.folder / f"{name}.safetensors"))
-        except (OSError, KeyError, RuntimeError, SafetensorError) as error:
+            entry, content = self.card["models"][name], (self.folder / f"{name}.safetensors").read_bytes()
+            if hashlib.sha256(content).hexdigest() != entry["sha256"]:
+                raise ValueError("The weights are not those that the card names.")
+            model = model_class(config_class(**_tuples(entry["config"])))
+            model.load_state_dict(load(content))
+        except (OSError, KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
             raise PartwiseError(
                 f"The {name} in the model pack {self.folder} is missing or damaged. Install the pack again."
             ) from error
@@ -75,6 +75,30 @@ class Pack:
 @cache
 def bundled_pack() -> Pack:
     return Pack()
+
+
+def uses_models(job: Callable[Options, Result]) -> Callable[Options, Result]:
+    """Runs a job without gradients and, if its pack's GPU fails, once more on the CPU."""
+
+    @wraps(job)
+    @torch.no_grad()
+    def run(*arguments: Options.args, **options: Options.kwargs) -> Result:
+        given = (value for value in (*arguments, *options.values()) if isinstance(value, Pack))
+        pack = next(given, None) or bundled_pack()
+        try:
+            return job(*arguments, **options)
+        except (RuntimeError, AssertionError) as error:  # torch asserts that it was built for a device
+            if pack.device.type == "cpu":
+                raise
+            cause = str(error).partition("\n")[0][:120]
+        failed, pack.device = pack.device, torch.device("cpu")
+        pack.release()
+        with suppress(RuntimeError):
+            free_memory(failed)
+        warnings.warn(f"{failed.type.upper()} failed ({cause}), so Partwise now uses the CPU.", Notice, 3)
+        return job(*arguments, **options)
+
+    return run
 
 
 def _tuples(value: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 
 Message = dict[str, Any]
 
+GREETING = b"Partwise is listening\n"  # from a Blender, which prints other things as it starts
 _LONGEST_HEADER = 1 << 26  # more is surely text that something printed into the stream
 
 

@@ -1,113 +1,71 @@
 """The backend process: `python -m partwise.worker`, spoken to over its standard streams.
 
-A request is {"job", "arguments"}. The worker answers with any number of {"progress", "doing"},
-each of which waits for {"cancel": bool}, and then with {"result"}, {"error"} or {"cancelled"}.
-It exits when its input closes.
+A request is {"job", "arguments", "pack", "device"}. The worker answers with any number of
+{"progress", "doing"}, each of which waits for {"cancel": bool}, and then with {"result", "notices"},
+{"error", "doubt"} or {"cancelled"}. It exits when its input closes.
 """
 
-import os
-import sys
 import traceback
-from collections.abc import Sequence
+import warnings
 from contextlib import suppress
-from typing import IO, Any
+from queue import Empty, SimpleQueue
+from typing import IO
 
-from . import wire
-from .arrays import Floats, Indices
-from .assembly import Assembly
-from .errors import PartwiseError
-from .geometry.mesh import Mesh
-from .jobs import Progress
+from . import lifeline, wire
+from .errors import Doubt, Notice, PartwiseError
+
+IDLE_SECONDS = 30.0  # after which a GPU's memory is given back, since Cycles may need it
 
 
-class _Cancelled(Exception):
+class _Cancelled(BaseException):
     pass
 
 
-def _generate(
-    progress: Progress, category: str, seeds: list[int], points: bool, size: Sequence[float] = (0, 0, 0)
-) -> list[wire.Message]:
-    from .jobs.edit import resize
-    from .jobs.generate import decode_points, generate
+class Server:
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies = replies
+        self._inbox: SimpleQueue[wire.Message] = SimpleQueue()
 
-    pieces = []
-    for done, seed in enumerate(seeds):
-        progress(done / len(seeds), "Generating")
-        piece = resize(generate(category, seed), size)
-        pieces.append({"assembly": piece.to_json(), "cloud": decode_points(piece) if points else None})
-    return pieces
+    def listen(self, requests: IO[bytes]) -> None:
+        while True:
+            self._inbox.put(wire.receive(requests))
 
+    def serve(self) -> None:
+        from . import services  # imports torch, which takes long enough to want the lifeline first
 
-def _resize(progress: Progress, piece: wire.Message, size: list[float]) -> wire.Message:
-    from .jobs.edit import resize
+        while True:
+            try:
+                request = self._inbox.get(timeout=IDLE_SECONDS)
+            except Empty:
+                services.rest()
+                continue
+            wire.send(self._replies, self._answer(request))
 
-    return resize(Assembly.from_json(piece), size).to_json()
-
-
-def _vary(progress: Progress, piece: wire.Message, seeds: list[int], **options: Any) -> list[wire.Message]:
-    from .jobs.edit import variations
-
-    made = variations(Assembly.from_json(piece), seeds, progress=progress, **options)
-    return [variation.to_json() for variation in made]
-
-
-def _blend(progress: Progress, pieces: list[wire.Message], share: float) -> wire.Message:
-    from .jobs.edit import blend
-
-    first, second = map(Assembly.from_json, pieces)
-    return blend(first, second, share).to_json()
-
-
-def _complete(progress: Progress, vertices: Floats, faces: Indices, **options: Any) -> list[wire.Message]:
-    from .jobs.complete import complete
-
-    return [vars(result) for result in complete(Mesh(vertices, faces), progress=progress, **options)]
-
-
-def _decompose(progress: Progress, vertices: Floats, faces: Indices, detail: int) -> wire.Message:
-    from .jobs.decompose import decompose
-
-    result = decompose(Mesh(vertices, faces), detail, progress=progress)
-    return vars(result) | {"assembly": result.assembly.to_json()}
-
-
-JOBS: dict[str, Any] = {
-    "generate": _generate,
-    "complete": _complete,
-    "decompose": _decompose,
-    "resize": _resize,
-    "vary": _vary,
-    "blend": _blend,
-}
-
-
-def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    def progress(share: float, doing: str) -> None:
-        wire.send(replies, {"progress": share, "doing": doing})
-        if wire.receive(requests)["cancel"]:
+    def _progress(self, share: float, doing: str) -> None:
+        wire.send(self._replies, {"progress": share, "doing": doing})
+        if self._inbox.get()["cancel"]:
             raise _Cancelled
 
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            wire.send(replies, _answer(wire.receive(requests), progress))
+    def _answer(self, request: wire.Message) -> wire.Message:
+        from . import services
 
-
-def _answer(request: wire.Message, progress: Progress) -> wire.Message:
-    try:
-        return {"result": JOBS[request["job"]](progress, **request["arguments"])}
-    except (EOFError, BrokenPipeError, ModuleNotFoundError):
-        raise  # no later request can succeed either
-    except _Cancelled:
-        return {"cancelled": True}
-    except PartwiseError as error:
-        return {"error": str(error)}
-    except Exception as error:
-        traceback.print_exc()
-        return {"error": f"The backend failed ({type(error).__name__}: {error}). Its log has the details."}
+        try:
+            with warnings.catch_warnings(record=True, action="always", category=Notice) as heard:
+                result = services.run(request, self._progress)
+        except _Cancelled:
+            return {"cancelled": True}
+        except PartwiseError as error:
+            return {"error": str(error), "doubt": isinstance(error, Doubt)}
+        except Exception as error:
+            with suppress(OSError):  # the log's disk may be full
+                traceback.print_exc()
+            return {
+                "error": f"The backend failed ({type(error).__name__}: {error}). Its log has the details."
+            }
+        return {"result": result, "notices": [str(w.message) for w in heard if w.category is Notice]}
 
 
 if __name__ == "__main__":
-    # Keep the real output for messages, and send whatever libraries print to the log.
-    message_stream = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    serve(sys.stdin.buffer, message_stream)
+    server = Server(lifeline.private_output())
+    lifeline.hold(server.listen)
+    server.serve()

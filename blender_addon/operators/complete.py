@@ -1,13 +1,17 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .. import backend_link
 from ..client import Job
 from ..scene import completions, selection
-from ..shared import mesh
+from ..shared import capture, errors
+from ..shared import completions as results
 from ..ui.settings import CompleteOptions
-from .job import JobOperator
+from .job import JobOperator, Status
+
+doubted: set[int] = set()  # the objects for which the panel offers Complete Anyway
 
 
 class PARTWISE_OT_complete(CompleteOptions, JobOperator):
@@ -15,18 +19,73 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
 
     bl_idname = "partwise.complete"
     bl_label = "Complete Scan"
+    force: bpy.props.BoolProperty(
+        name="Complete Anyway",
+        description="Even if it does not look like one piece of furniture",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if selection.has_sources(context) else selection.NOTHING_SELECTED
 
     def submit(self, context: bpy.types.Context) -> Job:
-        self._scan_name, scan = selection.read(context)
+        box = context.scene.objects.get(self.box)
+        if self.box and not box:
+            raise errors.PartwiseError(f"There is no object {self.box!r} to be the box.")
+        chosen, graph = [s for s in selection.sources(context) if s != box], context.evaluated_depsgraph_get()
+        self._name, self._uids = selection.name_of(context, chosen), {source.session_uid for source in chosen}
+        self._sources = [selection.Snapshot(source, graph) for source in chosen]
+        doubted.clear()
         return backend_link.submit(
             "complete",
-            vertices=scan.vertices,
-            faces=scan.faces,
+            scan=capture.combine([source.scan for source in self._sources]).to_message(),
             method=self.method.lower(),
+            samples=self.samples if self.method in ("AUTO", "SAMPLE") else 1,
+            up=None if self.up == "AUTO" else self.up.lower(),
             seed=self.variant,
+            category="" if self.kind == "ANY" else self.kind.lower(),
+            box=box and selection.oriented_box(box),
+            force=self.force,
         )
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
-        (made,) = result
-        name, surface = f"{self._scan_name} Completed", mesh.Mesh(*made["mesh"])
-        return [completions.add(context.collection, name, made["points"], made["added"], surface)]
+        alternatives, sources, self._sources = results.from_message(result), self._sources, []
+        show_colours(context, alternatives[0].observed.colours)
+        return [completions.add(context.collection, f"{self._name} Completed", alternatives, sources)]
+
+    def fail(self, error: errors.PartwiseError) -> None:
+        if isinstance(error, errors.Doubt):
+            doubted.update(self._uids)
+            error = errors.Doubt(f"{error} Or press Complete Anyway.")
+        super().fail(error)
+
+
+def show_colours(context: bpy.types.Context, colours: np.ndarray | list | None) -> None:
+    """Solid shading shows neither the colours of points nor textures."""
+    view = context.space_data
+    if colours is not None and view and view.type == "VIEW_3D" and view.shading.type == "SOLID":
+        view.shading.type = "MATERIAL"
+
+
+class PARTWISE_OT_keep_alternative(bpy.types.Operator):
+    """Keep the completion that is shown, and delete its alternatives"""
+
+    bl_idname = "partwise.keep_alternative"
+    bl_label = "Keep This One"
+    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012 (Blender's own convention)
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select a completion that has alternatives, in Object Mode")
+        root = completions.root_of(context.active_object)
+        return context.mode == "OBJECT" and root is not None and root[completions.KEY]["count"] > 1
+
+    def execute(self, context: bpy.types.Context) -> Status:
+        root = completions.root_of(context.active_object)
+        selection.replace(context, [root])
+        completions.keep_shown(root)
+        return {"FINISHED"}
+
+
+OPERATORS = [PARTWISE_OT_complete, PARTWISE_OT_keep_alternative]

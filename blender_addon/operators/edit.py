@@ -20,9 +20,9 @@ class PieceOperator(JobOperator):
     """Undo and loading invalidate objects while the worker runs, so the piece is found again."""
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a generated or decomposed piece in Object Mode")
-        return context.mode == "OBJECT" and pieces.root_of(context.active_object) is not None
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        has_piece = context.mode == "OBJECT" and pieces.root_of(context.active_object)
+        return "" if has_piece else "Select a generated or decomposed piece in Object Mode"
 
     def take_piece(self, context: bpy.types.Context) -> tuple[bpy.types.Object, dict[str, Any]]:
         root = pieces.root_of(context.active_object)
@@ -66,7 +66,7 @@ class PARTWISE_OT_vary(VaryOptions, _Varying):
 
     bl_idname = "partwise.vary"
     bl_label = "Vary Piece"
-    seed: IntProperty(name="Seed", min=0)
+    seed: IntProperty(name="Seed", description="The same seed gives the same result", min=0)
 
     def submit(self, context: bpy.types.Context) -> Job:
         return self.submit_variations(context, self.strength, self.copies, [])
@@ -87,7 +87,7 @@ class PARTWISE_OT_regenerate(_Varying):
 
     bl_idname = "partwise.regenerate"
     bl_label = "Regenerate Unselected"
-    seed: IntProperty(name="Seed", min=0)
+    seed: IntProperty(name="Seed", description="The same seed gives the same result", min=0)
 
     def submit(self, context: bpy.types.Context) -> Job:
         return self.submit_variations(context, 1, 1, context.selected_objects)

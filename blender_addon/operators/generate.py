@@ -45,3 +45,6 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
         # So that the next click gives something new.
         context.scene.partwise.seed = (self.seed + self.count) % options.MAX_SEED
         return roots
+
+
+OPERATORS = [PARTWISE_OT_generate]

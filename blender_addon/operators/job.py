@@ -5,9 +5,11 @@ from typing import Any
 
 import bpy
 
+from .. import backend_link
 from ..client import Job
 from ..scene import selection
 from ..shared import errors
+from ..ui import redraw
 
 Status = set[Any]
 
@@ -16,6 +18,12 @@ class JobOperator(bpy.types.Operator):
     """From a script it blocks. From a button it polls, so the window stays live and Esc cancels."""
 
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012 (Blender's own convention)
+    needs_backend = True
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        """What the user must do first, if anything."""
+        return ""
 
     def submit(self, context: bpy.types.Context) -> Job:
         raise NotImplementedError
@@ -24,53 +32,80 @@ class JobOperator(bpy.types.Operator):
         """Adds the result to the scene, and returns the objects to select."""
         raise NotImplementedError
 
+    def finish(self, context: bpy.types.Context, result: Any) -> None:
+        if context.mode != "OBJECT":  # Edit Mode's undo step would not hold the new objects
+            bpy.ops.object.mode_set(mode="OBJECT")
+        selection.replace(context, self.build(context, result))
+
+    def fail(self, error: errors.PartwiseError) -> None:
+        self.report({"ERROR"}, str(error))
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        missing = cls.needs_backend and not backend_link.is_ready()
+        obstacle = backend_link.NOT_INSTALLED if missing else cls.obstacle(context)
+        if backend_link.running_job():
+            obstacle = "Partwise is busy. Wait, or press Esc to cancel"
+        cls.poll_message_set(obstacle)
+        return not obstacle
+
     def execute(self, context: bpy.types.Context) -> Status:
-        return self.reporting(lambda: self._finish(context, self.submit(context)))
+        return self.reporting(lambda: self._conclude(context, self.submit(context)))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
-        return self.execute(context) if bpy.app.background else self.reporting(lambda: self._start(context))
+        return self.execute(context) if bpy.app.background else self.reporting(lambda: self.start(context))
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
-        if event.type == "ESC":
-            self.cancel(context)
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        _redraw_sidebars(context)
-        if not self._job.finished():
-            return {"PASS_THROUGH"}
-        context.window_manager.event_timer_remove(self._timer)
-        return self.reporting(lambda: self._finish(context, self._job))
-
-    def cancel(self, context: bpy.types.Context) -> None:
-        self._job.cancelled = True
-        context.window_manager.event_timer_remove(self._timer)
-        _redraw_sidebars(context)
-
-    def _start(self, context: bpy.types.Context) -> Status:
-        self._job = self.submit(context)
+    def start(self, context: bpy.types.Context) -> Status:
+        self._job, self._shown = self.submit(context), ""
         self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def _finish(self, context: bpy.types.Context, job: Job) -> Status:
-        result = job.result()
-        if context.mode != "OBJECT":  # Edit Mode's undo step would not hold the new objects
-            bpy.ops.object.mode_set(mode="OBJECT")
-        selection.replace(context, self.build(context, result))
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        if (event.type, event.value) == ("ESC", "PRESS") or self._job.cancelled:
+            self.cancel(context)
+            self.report({"INFO"}, "Cancelled")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        if not self._job.finished() or _user_is_mid_gesture(context):
+            self._show(context, f"Partwise: {self._job.doing}, {self._job.share:.0%}. Esc cancels")
+            return {"PASS_THROUGH"}
+        self._stop_watching(context)
+        return self.reporting(lambda: self._conclude(context, self._job))
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if hasattr(self, "_timer"):  # a dialog, too, is cancelled this way
+            self._job.cancelled = True
+            self._stop_watching(context)
+
+    def _show(self, context: bpy.types.Context, text: str | None) -> None:
+        if text != self._shown:
+            self._shown = text or ""
+            if context.workspace:
+                context.workspace.status_text_set(text)
+            redraw()
+
+    def _stop_watching(self, context: bpy.types.Context) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        self._show(context, None)
+
+    def _conclude(self, context: bpy.types.Context, job: Job) -> Status:
+        self.finish(context, job.result())
+        for notice in job.notices:
+            self.report({"WARNING"}, notice)
+            backend_link.examination = None  # it may be that the device has changed
         return {"FINISHED"}
 
     def reporting(self, action: Callable[[], Status]) -> Status:
         try:
             return action()
         except errors.PartwiseError as error:
-            self.report({"ERROR"}, str(error))
+            self.fail(error)
             return {"CANCELLED"}
 
 
-def _redraw_sidebars(context: bpy.types.Context) -> None:
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
-                    region.tag_redraw()
+def _user_is_mid_gesture(context: bpy.types.Context) -> bool:
+    """Changing the scene under a drag or a brush stroke would spoil it."""
+    gestures = ("TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT")
+    return any(operator.bl_idname.startswith(gestures) for operator in context.window.modal_operators)

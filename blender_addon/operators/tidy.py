@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene import exports, materials, pieces, selection
+from ..scene import exports, pieces, selection
 from .job import Status
 
 _FINISHES = [
@@ -32,20 +32,10 @@ class PARTWISE_OT_set_finish(_Instant):
 
     bl_idname = "partwise.set_finish"
     bl_label = "Set Finish"
-    finish: bpy.props.EnumProperty(name="Finish", items=_FINISHES)
+    finish: bpy.props.EnumProperty(name="Finish", description="The materials to use", items=_FINISHES)
 
     def execute(self, context: bpy.types.Context) -> Status:
-        root = self.root(context)
-        piece = pieces.read(root)
-        for part, role, shape in zip(pieces.parts_of(root), piece.roles, piece.assignment, strict=True):
-            if self.finish == "ROLE":
-                part.active_material = materials.for_part(
-                    role, 2 * piece.shapes[shape, :3].min(), piece.roles
-                )
-            elif self.finish == "COLOURS":
-                part.active_material = materials.coloured(shape)
-            else:
-                part.active_material = materials.finish(self.finish.title())
+        pieces.set_finish(self.root(context), self.finish)
         return {"FINISHED"}
 
 

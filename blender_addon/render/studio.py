@@ -1,17 +1,75 @@
-"""A plain studio: a floor, soft light, and a camera that frames whatever is in the scene."""
+"""A plain studio: a floor, soft light, and a camera."""
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 import numpy as np
-from mathutils import Euler, Vector
+from mathutils import Matrix
 
-from ..scene import objects
-from ..shared import arrays, mesh, transforms
+from ..scene import materials, objects
+from ..shared import arrays, framing, mesh, transforms
 
-_SENSOR = 36.0  # millimetres
+_GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
+
+
+class Studio:
+    """Furnishes an empty scene."""
+
+    def __init__(self, scene: bpy.types.Scene, strength: float = 1) -> None:
+        scene.world, background = new_world()
+        background.inputs["Color"].default_value = (0.62, 0.63, 0.66, 1)
+        background.inputs["Strength"].default_value = strength
+        self.sun = bpy.data.objects.new("Key", bpy.data.lights.new("Key", "SUN"))
+        self.sun.data.energy, self.sun.data.angle = 1.9 * strength, math.radians(22)
+        square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
+        floor = objects.new_mesh("Floor", mesh.Mesh(square, np.array([[0, 1, 2], [0, 2, 3]])))
+        self.floor = bpy.data.objects.new("Floor", floor)
+        for item in (self.sun, self.floor):
+            scene.collection.objects.link(item)
+        scene.cycles.max_bounces, scene.cycles.denoising_prefilter = 3, "FAST"
+        scene.view_settings.view_transform = "Standard"
+
+    def follow(self, camera: bpy.types.Object, foot: arrays.Floats) -> None:
+        """Puts the floor under the subject, and lights it from the camera's left."""
+        pose = np.array(camera.matrix_world)
+        self.sun.rotation_euler = (math.radians(42), 0, math.atan2(pose[1, 0], pose[0, 0]) - math.radians(50))
+        self.floor.location, self.floor.scale = foot, (40 * np.linalg.norm(pose[:3, 3] - foot),) * 3
+
+
+def new_world() -> tuple[bpy.types.World, bpy.types.Node]:
+    world = bpy.data.worlds.new("Partwise Studio")
+    return world, materials.node_of(world, "BACKGROUND")
+
+
+def add_camera(scene: bpy.types.Scene, lens: float) -> None:
+    optics = bpy.data.cameras.new("Camera")
+    optics.lens, optics.sensor_width, optics.sensor_fit = lens, framing.SENSOR, "HORIZONTAL"
+    scene.camera = bpy.data.objects.new("Camera", optics)
+    scene.collection.objects.link(scene.camera)
+
+
+def aim(camera: bpy.types.Object, pose: arrays.Floats, subject: arrays.Floats) -> None:
+    camera.matrix_world = Matrix(pose)
+    distance = np.linalg.norm(pose[:3, 3] - subject)
+    camera.data.clip_start, camera.data.clip_end = distance / 100, distance * 1000
+
+
+def use_a_gpu(scene: bpy.types.Scene) -> None:
+    """If Cycles finds one. This changes the preferences, so it is only for a Blender of our own."""
+    preferences = bpy.context.preferences.addons["cycles"].preferences
+    scene.cycles.device = "CPU"
+    for kind in _GPU_KINDS:
+        with suppress(TypeError):  # not on this platform
+            preferences.compute_device_type = kind
+            devices = preferences.get_devices_for_type(kind)
+            if any(device.type == kind for device in devices):
+                for device in devices:
+                    device.use = device.type == kind
+                scene.cycles.device, scene.cycles.denoising_use_gpu = "GPU", True
+                return
 
 
 def photograph(
@@ -26,62 +84,18 @@ def photograph(
     bpy.context.view_layer.update()
     subjects = [item for item in items if item.type == "MESH" and not item.hide_render]
     corners = np.vstack([transforms.apply(np.array(o.matrix_world), np.array(o.bound_box)) for o in subjects])
+    foot = np.array([*corners.mean(axis=0)[:2], corners[:, 2].min()])
     stage = bpy.data.scenes.new("Partwise Studio")
-    stage.world = _world()
-    stage.camera = _camera(corners, size[1] / size[0], azimuth, elevation, lens)
-    props = [stage.camera, _floor(corners), _sun(azimuth)]
-    for item in subjects + props:
+    studio = Studio(stage)
+    add_camera(stage, lens)
+    aim(stage.camera, framing.framing(corners, size[1] / size[0], azimuth, elevation, lens, 0.06), foot)
+    studio.follow(stage.camera, foot)
+    for item in subjects:
         stage.collection.objects.link(item)
     stage.render.engine, stage.cycles.samples = "CYCLES", 12
-    stage.cycles.max_bounces, stage.cycles.denoising_prefilter = 3, "FAST"
-    stage.view_settings.view_transform = "Standard"
     stage.render.resolution_x, stage.render.resolution_y = size
     stage.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
     stage.render.filepath = str(path.resolve())
     bpy.ops.render.render(write_still=True, scene=stage.name)
+    props = [stage.camera, studio.sun, studio.floor]
     bpy.data.batch_remove([stage, stage.world, *props, *(item.data for item in props)])
-
-
-def _world() -> bpy.types.World:
-    world = bpy.data.worlds.new("Partwise Studio")
-    world.use_nodes = True
-    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
-    background.inputs["Color"].default_value = (0.62, 0.63, 0.66, 1)
-    return world
-
-
-def _sun(azimuth: float) -> bpy.types.Object:
-    light = bpy.data.lights.new("Key", "SUN")
-    light.energy, light.angle = 1.9, math.radians(22)
-    sun = bpy.data.objects.new("Key", light)
-    sun.rotation_euler = (math.radians(42), 0, math.radians(azimuth - 50))
-    return sun
-
-
-def _floor(corners: arrays.Floats) -> bpy.types.Object:
-    reach = 200 * np.ptp(corners, axis=0).max()
-    square = reach * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
-    data = objects.new_mesh("Floor", mesh.Mesh(square, np.array([[0, 1, 2], [0, 2, 3]])))
-    floor = bpy.data.objects.new("Floor", data)
-    floor.location = (*corners.mean(axis=0)[:2], corners[:, 2].min())
-    return floor
-
-
-def _camera(
-    corners: arrays.Floats, aspect: float, azimuth: float, elevation: float, lens: float
-) -> bpy.types.Object:
-    turn = Euler((math.radians(90 - elevation), 0, math.radians(azimuth)))
-    axes = np.array(turn.to_matrix())
-    seen = corners @ axes
-    slopes = 0.94 * _SENSOR / 2 / lens * np.array([1, aspect])
-    # Each side of the view's pyramid is pushed in until it touches a corner.
-    high = (seen[:, :2] + slopes * seen[:, 2:]).max(axis=0)
-    low = (seen[:, :2] - slopes * seen[:, 2:]).min(axis=0)
-    depth = ((high - low) / 2 / slopes).max()
-    optics = bpy.data.cameras.new("Camera")
-    optics.lens, optics.sensor_width, optics.sensor_fit = lens, _SENSOR, "HORIZONTAL"
-    distance = depth - seen[:, 2].mean()
-    optics.clip_start, optics.clip_end = distance / 100, distance * 100
-    camera = bpy.data.objects.new("Camera", optics)
-    camera.location, camera.rotation_euler = Vector(axes @ (*(high + low) / 2, depth)), turn
-    return camera

@@ -1,12 +1,14 @@
 """Meshes, point clouds and empties, made in bulk from arrays."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
 
 from ..shared import arrays, mesh
 from . import materials
+
+Owner: TypeAlias = bpy.types.Object | bpy.types.Collection  # a parent, or where an object without one goes
 
 _ATTRIBUTE_TYPES: dict[str, Any] = {"b": "BOOLEAN", "i": "INT", "f": "FLOAT"}
 _POINT_NODES = "Partwise Points"
@@ -19,10 +21,11 @@ def add_empty(collection: bpy.types.Collection, name: str, size: float) -> bpy.t
     return empty
 
 
-def add_child(parent: bpy.types.Object, name: str, data: bpy.types.Mesh) -> bpy.types.Object:
+def add_child(owner: Owner, name: str, data: bpy.types.Mesh) -> bpy.types.Object:
     child = bpy.data.objects.new(name, data)
-    child.parent = parent
-    parent.users_collection[0].objects.link(child)
+    if isinstance(owner, bpy.types.Object):
+        child.parent, owner = owner, owner.users_collection[0]
+    owner.objects.link(child)
     return child
 
 
@@ -49,17 +52,22 @@ def set_attribute(data: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
     attribute.data.foreach_set("value", values)
 
 
+def set_colours(data: bpy.types.Mesh, colours: arrays.Floats) -> None:
+    opaque = np.ones((len(colours), 4), np.float32)
+    opaque[:, :3] = colours
+    layers = data.color_attributes
+    layers.new(materials.COLOUR_ATTRIBUTE, "FLOAT_COLOR", "POINT").data.foreach_set("color", opaque.ravel())
+    layers.active_color_index = layers.render_color_index = 0
+
+
 def add_points(
-    parent: bpy.types.Object, points: arrays.Floats, colours: arrays.Floats, radius: float
+    owner: Owner, points: arrays.Floats, colours: arrays.Floats, radius: float, name: str = "Points"
 ) -> bpy.types.Object:
     """Bare vertices, which stay editable, under a modifier that shows them as coloured balls."""
-    data = new_mesh("Points", mesh.Mesh.cloud(points))
+    data = new_mesh(name, mesh.Mesh.cloud(points))
     set_attribute(data, "radius", np.full(len(points), radius, np.float32))
-    opaque = np.column_stack([colours, np.ones(len(points))]).astype(np.float32)
-    data.color_attributes.new(materials.COLOUR_ATTRIBUTE, "FLOAT_COLOR", "POINT").data.foreach_set(
-        "color", opaque.ravel()
-    )
-    cloud = add_child(parent, "Points", data)
+    set_colours(data, colours)
+    cloud = add_child(owner, name, data)
     cloud.modifiers.new("Show Points", "NODES").node_group = _point_nodes()
     return cloud
 

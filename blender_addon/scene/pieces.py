@@ -103,6 +103,17 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
     return unshared.with_parts(numbers, poses, roles, groups)
 
 
+def set_finish(root: bpy.types.Object, finish: str) -> None:
+    piece = read(root)
+    for part, role, shape in zip(parts_of(root), piece.roles, piece.assignment, strict=True):
+        if finish == "ROLE":
+            part.active_material = materials.for_part(role, 2 * piece.shapes[shape, :3].min(), piece.roles)
+        else:
+            part.active_material = (
+                materials.coloured(shape) if finish == "COLOURS" else materials.finish(finish.title())
+            )
+
+
 def add_part_points(root: bpy.types.Object, points: arrays.Floats, parts: arrays.Indices) -> bpy.types.Object:
     """Each part's points have their own colour, and its number in the attribute "part"."""
     hues = [materials.part_colour(part) for part in range(parts.max() + 1)]

@@ -1,9 +1,14 @@
 """The Partwise tab of the 3D view's sidebar."""
 
+from contextlib import suppress
+
 import bpy
 
 from .. import backend_link
-from ..scene import pieces
+from ..operators.complete import doubted
+from ..scene import completions, pieces, selection
+from . import warm_up
+from .preferences import draw_installation
 from .settings import CompleteOptions, DecomposeOptions, GenerateOptions, VaryOptions
 
 
@@ -20,9 +25,12 @@ class _Sidebar(bpy.types.Panel):
         if running and running.name == job:
             row.progress(factor=running.share, text=f"{running.doing} (Esc cancels)")
             return
-        row.enabled = running is None
-        operator = row.operator(f"partwise.{job}", text=job.title(), icon=icon)
-        for name in options.__annotations__:
+        _copy_settings(context, row.operator(f"partwise.{job}", text=job.title(), icon=icon), options)
+
+
+def _copy_settings(context: bpy.types.Context, operator: bpy.types.OperatorProperties, options: type) -> None:
+    for name in options.__annotations__:
+        with suppress(TypeError):  # a category that this pack does not have
             setattr(operator, name, getattr(context.scene.partwise, name))
 
 
@@ -37,17 +45,17 @@ class PARTWISE_PT_setup(_Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return not backend_link.interpreter()
+        return not backend_link.is_ready()
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.label(text="Choose the backend's Python:", icon="INFO")
-        self.layout.prop(backend_link.preferences(), "python", text="")
+        draw_installation(self.layout, context)
 
 
 class PARTWISE_PT_generate(_Sidebar):
     bl_label = "Generate"
 
     def draw(self, context: bpy.types.Context) -> None:
+        warm_up.request()
         _settings(self.layout.column(), context.scene.partwise, "category", "seed", "count")
         header, body = self.layout.panel("partwise_more", default_closed=True)
         header.label(text="Size and Output")
@@ -63,8 +71,41 @@ class PARTWISE_PT_complete(_Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.partwise
-        _settings(self.layout.column(), settings, "method", *["variant"] * (settings.method == "SAMPLE"))
+        self.layout.operator("partwise.import_scan", icon="IMPORT")
+        _settings(
+            self.layout.column(), settings, "method", *["samples"] * (settings.method in ("AUTO", "SAMPLE"))
+        )
+        header, body = self.layout.panel("partwise_hints", default_closed=True)
+        header.label(text="Hints")
+        if body:
+            _settings(column := body.column(), settings, "kind", "up", "variant")
+            column.prop_search(settings, "box", context.scene, "objects")
         self.button(context, "complete", "MOD_REMESH", CompleteOptions)
+        if doubted and any(item.session_uid in doubted for item in selection.sources(context)):
+            anyway = self.layout.operator("partwise.complete", text="Complete Anyway", icon="ERROR")
+            _copy_settings(context, anyway, CompleteOptions)
+            anyway.force = True
+
+
+class PARTWISE_PT_completion(_Sidebar):
+    bl_label = "Completion"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return completions.root_of(context.active_object) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        root = completions.root_of(context.active_object)
+        assert root
+        if (count := root[completions.KEY]["count"]) > 1:
+            column = self.layout.column(align=True)
+            column.prop(root.partwise_view, "alternative", text=f"Alternative, of {count}")
+            column.operator("partwise.keep_alternative", icon="CHECKMARK")
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for kind in ("scanned", "added", "points", "surface", "left out"):
+            if completions.members(root, kind):
+                grid.prop(root.partwise_view, kind.replace(" ", "_"), toggle=True)
+        self.layout.operator("partwise.make_parts", icon="MOD_EXPLODE").detail = context.scene.partwise.detail
 
 
 class PARTWISE_PT_decompose(_Sidebar):
@@ -111,6 +152,7 @@ PANELS = [
     PARTWISE_PT_setup,
     PARTWISE_PT_generate,
     PARTWISE_PT_complete,
+    PARTWISE_PT_completion,
     PARTWISE_PT_decompose,
     PARTWISE_PT_piece,
     PARTWISE_PT_part,

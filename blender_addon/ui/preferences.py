@@ -1,22 +1,102 @@
 import os
 
 import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from .. import backend_link, environment, installer
+from ..shared import errors
+from . import warm_up
+
+_DEVICES = [
+    ("AUTO", "Automatic", "A GPU if one works, and else the CPU"),
+    ("CUDA", "NVIDIA GPU", "CUDA"),
+    ("MPS", "Apple GPU", "Metal Performance Shaders"),
+    ("CPU", "CPU", "Leaves the GPU to Blender"),
+]
+
+
+def _changed(preferences: bpy.types.AddonPreferences, context: bpy.types.Context) -> None:
+    backend_link.restart()
 
 
 class PartwisePreferences(bpy.types.AddonPreferences):
     bl_idname = __package__.rpartition(".")[0]
 
-    python: bpy.props.StringProperty(
-        name="Backend Python",
-        description="A Python 3.11 or newer with Partwise's requirements, in which the models run",
+    device: EnumProperty(name="Device", description="Where the models run", items=_DEVICES, update=_changed)
+    pack: StringProperty(
+        name="Model Pack",
+        description="A folder of trained models to use in place of the bundled ones",
+        subtype="DIR_PATH",
+        update=_changed,
+    )
+    python: StringProperty(
+        name="Other Python",
+        description="A Python with Partwise's requirements, in place of the installed backend",
         subtype="FILE_PATH",
+        update=_changed,
+    )
+    cpu_only: BoolProperty(
+        name="CPU Only", description="Take the small build, which is quick enough for most work"
     )
 
     def draw(self, context: bpy.types.Context) -> None:
-        if overriding := os.environ.get("PARTWISE_PYTHON"):
-            self.layout.label(text=f"PARTWISE_PYTHON is set, so the backend runs in {overriding}")
+        layout = self.layout
+        if backend_link.is_ready():
+            warm_up.request()
+            _draw_facts(layout.box().column(align=True))
         else:
-            self.layout.prop(self, "python")
-            self.layout.label(
-                text="`python3 build.py setup` makes one in Partwise's folder, and prints its path."
-            )
+            draw_installation(layout.box(), context)
+        column = layout.column()
+        column.use_property_split = True
+        column.prop(self, "device")
+        column.prop(self, "pack", placeholder="Bundled")
+        if os.environ.get("PARTWISE_PYTHON"):
+            column.label(text="PARTWISE_PYTHON chooses the backend's Python", icon="INFO")
+        else:
+            column.prop(self, "python", placeholder="None")
+        row = layout.row()
+        for name in ("free_memory", "open_log", "uninstall"):
+            row.operator(f"partwise.{name}")
+
+
+def _draw_facts(column: bpy.types.UILayout) -> None:
+    examination = backend_link.examination
+    if not examination or not examination.finished():
+        column.label(text="The backend has not answered yet", icon="TIME")
+        return
+    try:
+        facts = examination.result()
+    except errors.PartwiseError as error:
+        for sentence in str(error).split(". "):
+            column.label(text=sentence, icon="ERROR")
+        return
+    for name, fact in facts.items():
+        row = column.split(factor=0.2)
+        row.label(text=name)
+        row.label(text=fact)
+    for notice in examination.notices:
+        column.label(text=notice, icon="ERROR")
+
+
+def draw_installation(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    preferences, job = backend_link.preferences(), backend_link.running_job()
+    build, column = installer.choose_build(preferences.cpu_only), layout.column(align=True)
+    outdated = bool(environment.installed())
+    column.label(
+        text="The backend needs rebuilding." if outdated else "The models need PyTorch.", icon="INFO"
+    )
+    column.label(
+        text="Nothing to download" if installer.is_offline() else f"About {build.download:g} GB to download"
+    )
+    column.label(text=f"{build.disk:g} GB on disk, for the {build.label}")
+    if installer.has_nvidia_driver():
+        layout.prop(preferences, "cpu_only")
+    if not installer.is_offline() and not bpy.app.online_access:
+        layout.prop(context.preferences.system, "use_online_access")
+    row = layout.row()
+    row.scale_y = 1.4
+    if job:
+        row.progress(factor=job.share, text=f"{job.doing} (Esc cancels)")
+    else:
+        text = "Rebuild Backend" if outdated else "Install Backend"
+        row.operator("partwise.install", text=text, icon="IMPORT").cpu_only = preferences.cpu_only

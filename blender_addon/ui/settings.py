@@ -1,11 +1,20 @@
 """The options of each operator. The panel keeps a copy of them in the scene."""
 
+import zlib
+from functools import cache
+from pathlib import Path
+
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..shared import card, options
+from .. import backend_link
+from ..shared import card, errors, options
 
-_CATEGORIES = [(name.upper(), name.title(), "") for name in card.categories(card.read_card())]
+AXES = [(axis.upper(), axis.upper(), "") for axis in options.UP_AXES]
+_KINDS = [
+    ("ANY", "Any", "Partwise finds out"),
+    *((name.upper(), name.title(), "") for name in options.FURNITURE),
+]
 _METHODS = [(name.upper(), name.title(), about) for name, about in options.METHODS.items()]
 _OUTPUTS = [
     ("PARTS", "Parts", "One mesh object for each part; repeated parts share a mesh"),
@@ -14,12 +23,31 @@ _OUTPUTS = [
 ]
 
 
+def _number(category: str) -> int:
+    """What a .blend file stores, which must mean the same with any pack."""
+    return zlib.crc32(category.encode()) >> 8
+
+
+@cache  # which also keeps the strings alive, as Blender needs
+def _categories_in(pack: str) -> list[tuple[str, str, str, int]]:
+    try:
+        names = card.categories(card.read_card(Path(pack) if pack else card.BUNDLED))
+    except errors.PartwiseError:  # the click will say what is wrong with it
+        names = list(options.FURNITURE)
+    return [(name.upper(), name.title(), "", _number(name)) for name in names]
+
+
 def side(name: str) -> FloatProperty:
     return FloatProperty(name=name, description="0 leaves it as it comes", min=0, soft_max=4, unit="LENGTH")
 
 
 class GenerateOptions:
-    category: EnumProperty(name="Category", description="The kind of furniture", items=_CATEGORIES)
+    category: EnumProperty(
+        name="Category",
+        description="The kind of furniture",
+        items=lambda self, context: _categories_in(backend_link.pack_folder()),
+        default=_number("chair"),
+    )
     seed: IntProperty(name="Seed", description="The same seed always gives the same piece", min=0)
     count: IntProperty(
         name="Count",
@@ -40,7 +68,24 @@ class GenerateOptions:
 
 class CompleteOptions:
     method: EnumProperty(name="Method", description="How the missing surface is found", items=_METHODS)
-    variant: IntProperty(name="Seed", description="Which random draw the Sample method makes", min=0)
+    samples: IntProperty(
+        name="Alternatives",
+        description="How many completions to choose from, best first",
+        default=1,
+        min=1,
+        max=options.MAX_SAMPLES,
+        soft_max=10,
+    )
+    variant: IntProperty(name="Seed", description="Which random alternatives are drawn", min=0)
+    kind: EnumProperty(name="Category", description="What the scan shows, if you know", items=_KINDS)
+    up: EnumProperty(
+        name="Up",
+        description="The axis along which the scanned object stands",
+        items=[("AUTO", "Automatic", "Z, unless the scan plainly lies on its side"), *AXES],
+    )
+    box: StringProperty(
+        name="Box", description="An object, such as a cube, whose bounds the result should fill"
+    )
 
 
 class DecomposeOptions:

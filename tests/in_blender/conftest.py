@@ -1,5 +1,6 @@
 """Real Blender, with the built zip installed in a throwaway profile."""
 
+import os
 import sys
 
 import pytest
@@ -9,8 +10,13 @@ import build
 
 
 @pytest.fixture(scope="session")
-def installed(tmp_path_factory):
-    archive = build.package(tmp_path_factory.mktemp("dist"))
+def archive(tmp_path_factory):
+    return build.package(tmp_path_factory.mktemp("dist"))
+
+
+@pytest.fixture(scope="session")
+def installed(archive, tmp_path_factory):
+    os.environ["PARTWISE_HOME"] = str(tmp_path_factory.mktemp("home") / "Zoë's data")
     scratch_blender.install(archive, tmp_path_factory.mktemp("profile") / "Zoë's Blender")
     yield
     scratch_blender.addon_module("backend_link").shut_down()

@@ -2,31 +2,34 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..geometry.mesh import Mesh
-from ..geometry.points import distances, thin
+from ..geometry.points import distances, spacing, tree
 from .infer import Occupancy
 
-SPACING = 0.004  # between added points
-_COPY_GAP, _SURFACE_GAP = 0.008, 0.014  # nearer than this to what is known, a point adds nothing
+_SPACINGS = 0.004, 0.009  # added points are as dense as the scan's, within these limits
+COPY_GAP, SURFACE_GAP = 0.008, 0.014  # nearer than this to what is known, a point adds nothing
 _POSSIBLE, _LIKELY = -0.3, 1.5  # logits
 
 
-def beyond(candidates: Floats, known: Floats, gap: float = _COPY_GAP) -> Floats:
-    return candidates[distances(candidates, known, gap) >= gap]
+class Evidence:
+    def __init__(self, observed: Floats, random: np.random.Generator) -> None:
+        self.observed, self._random, self._tree = observed, random, tree(observed)
+        self.spacing = float(np.clip(spacing(self._tree, random), *_SPACINGS))
 
+    def is_new(self, points: Floats, gap: float = COPY_GAP) -> Mask:
+        return np.isinf(self._tree.query(points, distance_upper_bound=gap)[0])
 
-def mirrored(observed: Floats, occupancy: Occupancy) -> Floats:
-    """The scan's mirror image where the model expects a surface, so asymmetry survives."""
-    image = observed * (-1, 1, 1)
-    return beyond(image[occupancy.at(image) > _POSSIBLE], observed)
+    def mirrored(self, occupancy: Occupancy) -> Floats:
+        """The scan's mirror image where the model expects a surface, so asymmetry survives."""
+        image = self.observed * (-1, 1, 1)
+        image = image[occupancy.at(image) > _POSSIBLE]
+        return image[self.is_new(image)]
 
-
-def surface_points(mesh: Mesh, known: Floats, random: np.random.Generator) -> Floats:
-    points = mesh.sample(int(1.5 * mesh.area() / SPACING**2), random)
-    return beyond(points[thin(points, SPACING)], known, _SURFACE_GAP)
-
-
-def likely(points: Floats, occupancy: Occupancy) -> Floats:
-    """Where the model cannot tell solid from air, its surface is a guess that adds no points."""
-    return points[occupancy.widened().at(points) > _LIKELY]
+    def surface_points(self, mesh: Mesh, copies: Floats, cautious: Occupancy | None) -> Floats:
+        """Where a `cautious` occupancy cannot tell solid from air, its surface adds no points."""
+        points = mesh.sample(int(mesh.area() / self.spacing**2), self._random)
+        if cautious:
+            points = points[cautious.widened().at(points) > _LIKELY]
+        points = points[self.is_new(points, SURFACE_GAP)]
+        return points[distances(points, copies, SURFACE_GAP) >= SURFACE_GAP]

@@ -10,6 +10,7 @@ from ..geometry.frame import Frame
 from ..geometry.transforms import affine, apply
 from ..models.factor_vae import FactorVae, Field
 from ..models.tensors import to_array, to_tensor
+from ..models.volumes import hint_row
 
 SIDE = 81  # of the grid of logits; odd, so that every other node forms a coarse grid
 _UNDECIDED = -4.0, 2.5  # coarse logits between these may hide a surface
@@ -36,10 +37,11 @@ class Occupancy:
 class Inference:
     """Encodes a scan once; each completion then costs only the hierarchy and the decoder."""
 
-    def __init__(self, model: FactorVae, points: Floats, frame: Frame) -> None:
+    def __init__(self, model: FactorVae, points: Floats, frame: Frame, category: str) -> None:
         self._model, self._frame = model, frame
         in_cube = apply(frame.to_cube(), points)
-        self._observed = model.observe(to_tensor([in_cube], model), to_tensor([frame.extent], model))
+        hints = hint_row(frame.extent, category, model.config.categories)
+        self._observed = model.observe(to_tensor([in_cube], model), to_tensor([hints], model))
 
     def most_likely(self) -> Occupancy:
         return self._decode([np.zeros(shape) for shape in self._model.noise_shapes()])

@@ -16,7 +16,7 @@ _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches ar
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
 
 
-def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
+def extract(occupancy: Occupancy, observed: Floats, floor: float) -> Mesh:
     field = occupancy.logits - _LEVEL
     nodes = tuple(apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int).T)
     # What was scanned is there, whatever the model says; but noise beside a surface makes no bumps.
@@ -36,7 +36,8 @@ def extract(occupancy: Occupancy, observed: Floats) -> Mesh:
     inward = -THICKENING * mesh.normals()
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
     depth = (occupancy.at(mesh.vertices + inward) - _LEVEL) * SOFTNESS / THICKENING
-    return smooth(Mesh(mesh.vertices + inward * depth.clip(0, _SHRINK)[:, None], mesh.faces), 2)
+    mesh = smooth(Mesh(mesh.vertices + inward * depth.clip(0, _SHRINK)[:, None], mesh.faces), 2)
+    return Mesh(np.maximum(mesh.vertices, (-np.inf, -np.inf, floor)), mesh.faces)
 
 
 def smooth(mesh: Mesh, passes: int) -> Mesh:

@@ -21,13 +21,14 @@ RECORD = np.dtype(
         ("surface", np.float16, (SURFACE_POINTS, 3)),
         ("queries", np.float16, (QUERIES, 3)),
         ("distances", np.float16, (QUERIES,)),
+        ("category", "U32"),  # empty if it is not furniture
     ]
 )
 Corpus = NDArray[np.void]
-MeshSource = Callable[[np.random.Generator], Mesh]
+MeshSource = Callable[[np.random.Generator], tuple[Mesh, str]]  # a mesh and its category
 
 
-def record(mesh: Mesh, random: np.random.Generator) -> Corpus:
+def record(mesh: Mesh, category: str, random: np.random.Generator) -> Corpus:
     mesh = mesh.moved(normalising(mesh.vertices))
     solid = Solid.of_mesh(mesh, random)
     surface = resample(solid.surface, SURFACE_POINTS, random)
@@ -37,11 +38,11 @@ def record(mesh: Mesh, random: np.random.Generator) -> Corpus:
     reach = 1.3 * bounds(mesh.vertices)[1] + 0.02
     queries[anywhere] = random.uniform(-reach, reach, (anywhere.sum(), 3))
     views = [resample(view, VIEW_POINTS, random) for view in depth_views(mesh, VIEWS, random)]
-    return np.array((views, surface, queries, solid.signed_distance(queries)), RECORD)
+    return np.array((views, surface, queries, solid.signed_distance(queries), category), RECORD)
 
 
 def prepare(path: Path, sources: Sequence[MeshSource]) -> Corpus:
-    return cached(path, RECORD, len(sources), lambda index, random: record(sources[index](random), random))
+    return cached(path, RECORD, len(sources), lambda index, random: record(*sources[index](random), random))
 
 
 def cached(

@@ -13,8 +13,8 @@ SCAN_POINTS = 12288
 _WHOLE_POINTS, _QUERIES = 6144, 2048
 
 DAMAGE = {
-    "view": 0.58, "views": 0.1, "cut": 0.08, "hole": 0.08,
-    "bottom": 0.08, "top": 0.03, "octant": 0.01, "none": 0.04,
+    "view": 0.53, "views": 0.09, "cut": 0.1, "hole": 0.1,
+    "bottom": 0.1, "top": 0.03, "octant": 0.01, "none": 0.04,
 }  # fmt: skip
 
 
@@ -26,6 +26,7 @@ class Example:
     whole: Floats  # (n, 3)
     queries: Floats  # (q, 3)
     distances: Floats  # (q,), signed
+    category: str  # empty if it is not furniture
 
 
 def draw_examples(corpora: Sequence[Corpus], count: int, random: np.random.Generator) -> list[Example]:
@@ -45,7 +46,7 @@ def simulate(record: np.void, random: np.random.Generator) -> Example:
     )
     scan, whole, queries = np.split(_warp(together, random), [len(scan), -_QUERIES])
     distances = record["distances"][chosen].astype(np.float32)
-    return Example(np.resize(scan, (SCAN_POINTS, 3)), whole, queries, distances)
+    return Example(np.resize(scan, (SCAN_POINTS, 3)), whole, queries, distances, str(record["category"]))
 
 
 def observe(record: np.void, damage: str, random: np.random.Generator) -> Floats:
@@ -97,7 +98,7 @@ def _degrade(points: Floats, random: np.random.Generator) -> Floats:
 
 
 def _warp(points: Floats, random: np.random.Generator) -> Floats:
-    """Changes proportions and curves, keeping left and right alike; then mirrors and tilts."""
+    """Changes proportions and curves, keeping left and right alike; then stretches, mirrors and tilts."""
     x, y, z = np.ascontiguousarray(points.T)
 
     def wave(values: Floats, slope: float, phase: float | None = None) -> Floats:
@@ -113,4 +114,5 @@ def _warp(points: Floats, random: np.random.Generator) -> Floats:
         z = z + height * (wave(y, 0.4) + random.uniform(-0.4, 0.4) * x * x)
     tilt = random.normal(0, random.choice([0, 0, 0.02]), 2)
     linear = (rotation(X, tilt[0]) @ rotation(Y, tilt[1]))[:3, :3] * (random.choice([-1, 1]), 1, 1)
+    linear *= random.uniform(0.92, 1.08, 3)
     return (linear.astype(np.float32) @ np.stack([x, y, z])).T

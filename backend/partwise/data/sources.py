@@ -12,6 +12,7 @@ from ..geometry.points import bounds
 from ..geometry.superquadric import tessellate
 from ..geometry.transforms import Z, rotation, scaling, translation
 from ..io.read import read_shape
+from . import strangers
 from .corpus import MeshSource
 from .programs import draw
 
@@ -20,6 +21,8 @@ SHARES = {
     "chair": 0.36, "table": 0.25, "sofa": 0.11, "bed": 0.07, "airplane": 0.04,
     "stool": 0.04, "bench": 0.04, "shelf": 0.04, "cabinet": 0.05,
 }  # fmt: skip
+_LOOSE_SHARES = {"table": 0.47, "bed": 0.2, "chair": 0.23, "sofa": 0.1}
+_HOLLOW = ("Base", "Carcass")
 _DISPENSABLE = ("Stretcher", "Apron", "Slat", "Cushion", "Pillow", "Mattress", "Handle", "Panel")
 
 
@@ -28,19 +31,43 @@ def program_piece(random: np.random.Generator) -> Assembly:
     return draw(category, int(random.integers(2**62)))
 
 
-def program_mesh(random: np.random.Generator) -> Mesh:
+def program_mesh(random: np.random.Generator) -> tuple[Mesh, str]:
+    return _irregular(program_piece(random), random)
+
+
+def loose_mesh(random: np.random.Generator) -> tuple[Mesh, str]:
+    category = str(random.choice(list(_LOOSE_SHARES), p=list(_LOOSE_SHARES.values())))
+    return _irregular(draw(category, int(random.integers(2**62)), loosely=True), random)
+
+
+def stranger_mesh(random: np.random.Generator) -> tuple[Mesh, str]:
+    if random.random() < 0.5:
+        return strangers.lumps(random), ""
+    return strangers.room(lambda random: loose_mesh(random)[0], random), ""
+
+
+def _irregular(piece: Assembly, random: np.random.Generator) -> tuple[Mesh, str]:
     """A program's piece made less regular, as real furniture is."""
-    piece = program_piece(random)
     shapes = piece.shapes.copy()
     slender = shapes[:, :3] < 0.04
     shapes[:, :3] *= np.where(slender, np.exp(random.normal(0.05, 0.22, (len(shapes), 1))), 1)
     dropped = [role for role in _DISPENSABLE if random.random() < 0.1]
     meshes = replace(piece, shapes=shapes).part_meshes()
-    kept = [mesh for mesh, role in zip(meshes, piece.roles, strict=True) if role not in dropped]
+    hollow = _HOLLOW if random.random() < 0.12 else ()
+    kept = [
+        _bottomless(mesh) if role in hollow else mesh
+        for mesh, role in zip(meshes, piece.roles, strict=True)
+        if role not in dropped
+    ]
     if "Top" in piece.roles and random.random() < 0.12:
         top = bounds(meshes[piece.roles.index("Top")].vertices)
         kept += [_clutter(top, random) for _ in range(random.integers(1, 4))]
-    return _stretched(join(kept), random)
+    return _stretched(join(kept), random), piece.category
+
+
+def _bottomless(mesh: Mesh) -> Mesh:
+    vectors = mesh.area_vectors()
+    return Mesh(mesh.vertices, mesh.faces[vectors[:, 2] >= -0.9 * np.linalg.norm(vectors, axis=1)])
 
 
 def _clutter(top: np.ndarray, random: np.random.Generator) -> Mesh:
@@ -54,8 +81,8 @@ def _stretched(mesh: Mesh, random: np.random.Generator) -> Mesh:
     return mesh.moved(scaling(np.exp(random.normal(0, 0.08, 3))))
 
 
-def _file_mesh(path: Path, random: np.random.Generator) -> Mesh:
-    return _stretched(read_shape(path), random)
+def _file_mesh(path: Path, random: np.random.Generator) -> tuple[Mesh, str]:
+    return _stretched(read_shape(path), random), path.parent.name
 
 
 def file_sources(files: list[Path], copies: int) -> list[MeshSource]:

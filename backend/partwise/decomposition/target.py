@@ -2,11 +2,10 @@
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..arrays import Floats
 from ..geometry.mesh import Mesh
-from ..geometry.points import distances, resample
+from ..geometry.points import distances, resample, spacing, tree
 from ..geometry.solid import Solid
 
 _CELL = 1 / 110
@@ -19,7 +18,7 @@ class Target:
             cell = _CELL
             solid = Solid.of_mesh(shape, random, cell)
         else:
-            cell = float(np.clip(1.15 * _spacing(shape.vertices, random), _CELL, 0.05))
+            cell = float(np.clip(1.15 * spacing(tree(shape.vertices), random), _CELL, 0.05))
             solid = Solid(shape.vertices, cell)
         self.slack = 0.55 * cell  # how far the distance grid can be trusted
         self.dense = resample(solid.surface, len(solid.surface), random).astype(np.float32)
@@ -44,9 +43,3 @@ class Target:
     def is_symmetric(self) -> bool:
         """Left to right."""
         return bool((distances(self.points[:600] * (-1, 1, 1), self.dense, 0.02) < 0.015).mean() > 0.9)
-
-
-def _spacing(points: Floats, random: np.random.Generator) -> float:
-    """The side of the square of surface that each point stands for."""
-    reach = KDTree(points, balanced_tree=False).query(resample(points, 300, random), k=[9])[0]
-    return float(np.median(reach) * np.sqrt(np.pi / 8))

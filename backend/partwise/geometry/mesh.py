@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from .transforms import apply
 
 
@@ -20,6 +20,11 @@ class Mesh(NamedTuple):
     def moved(self, matrix: Floats) -> "Mesh":
         mirrors = np.linalg.det(matrix[:3, :3]) < 0
         return Mesh(apply(matrix, self.vertices), self.faces[:, ::-1] if mirrors else self.faces)
+
+    def only(self, faces: Mask) -> tuple["Mesh", Indices]:
+        """With these faces and their vertices alone. Also returns which vertices those are."""
+        used, corners = np.unique(self.faces[faces], return_inverse=True)
+        return Mesh(self.vertices[used], corners.reshape(-1, 3)), used
 
     def area_vectors(self) -> Floats:
         """(m, 3) face normals, each as long as its face is large."""
@@ -45,11 +50,11 @@ class Mesh(NamedTuple):
         facing = np.abs(self.area_vectors()).argmax(axis=1)
         return np.take_along_axis(self.vertices[self.faces], others[facing][:, None], axis=2)
 
-    def sample(self, count: int, random: np.random.Generator) -> Floats:
-        """(count, 3) points spread over the faces by area, face after face."""
+    def sample(self, count: int, random: np.random.Generator, values: np.ndarray | None = None) -> Floats:
+        """Points spread over the faces by area, face after face; or the vertices' `values` there."""
         total = np.cumsum(np.linalg.norm(self.area_vectors(), axis=1))
         chosen = np.searchsorted(total, (np.arange(count) + random.random()) / count * total[-1])
-        a, b, c = self.vertices[self.faces[chosen].T]
+        a, b, c = (self.vertices if values is None else values)[self.faces[chosen].T]
         reach, across = np.sqrt(random.random((count, 1))), random.random((count, 1))
         return a + reach * (b - a + across * (c - b))
 

@@ -18,28 +18,34 @@ def diagonal(points: Floats) -> float:
     return float(np.linalg.norm(high - low))
 
 
+def robust_diagonal(points: Floats) -> float:
+    """One that a few far points do not change."""
+    low, high = np.quantile(points[:: len(points) // 4000 + 1], [0.02, 0.98], axis=0)
+    return float(np.linalg.norm(high - low))
+
+
 def normalising(points: Floats) -> Floats:
     """The transform that centres the points' box and makes its diagonal 1."""
     scale = 1 / diagonal(points)
     return affine(np.eye(3) * scale, -bounds(points).mean(axis=0) * scale)
 
 
-def _cell_keys(points: Floats, spacing: float) -> Indices:
-    cells = ((points - bounds(points)[0]) / spacing).astype(np.int64)
+def _cell_keys(points: Floats, cell: float) -> Indices:
+    cells = ((points - bounds(points)[0]) / cell).astype(np.int64)
     return (cells[:, 0] << 42) | (cells[:, 1] << 21) | cells[:, 2]
 
 
-def cell_members(points: Floats, spacing: float) -> tuple[Indices, Indices]:
+def cell_members(points: Floats, cell: float) -> tuple[Indices, Indices]:
     """The first point in each occupied cell of a grid, and each point's place in that list."""
-    _, firsts, members = np.unique(_cell_keys(points, spacing), return_index=True, return_inverse=True)
+    _, firsts, members = np.unique(_cell_keys(points, cell), return_index=True, return_inverse=True)
     return firsts, members
 
 
-def thin(points: Floats, spacing: float) -> Indices:
+def thin(points: Floats, cell: float) -> Indices:
     """One point from each occupied cell of a grid, in their original order."""
     if not len(points):
         return np.empty(0, int)
-    return np.sort(np.unique(_cell_keys(points, spacing), return_index=True)[1])
+    return np.sort(np.unique(_cell_keys(points, cell), return_index=True)[1])
 
 
 def resample(points: Floats, count: int, random: np.random.Generator) -> Floats:
@@ -47,7 +53,22 @@ def resample(points: Floats, count: int, random: np.random.Generator) -> Floats:
     return points[np.resize(random.permutation(len(points)), count)]
 
 
+def subsample(points: Floats, most: int, random: np.random.Generator) -> Floats:
+    """At most so many of the points. The cost does not grow with their number."""
+    return points if len(points) <= most else points[random.choice(len(points), most, replace=False)]
+
+
+def spacing(points: KDTree, random: np.random.Generator) -> float:
+    """The side of the square of surface that each point stands for."""
+    reach = points.query(subsample(points.data, 300, random), k=[9])[0]
+    return float(np.median(reach) * np.sqrt(np.pi / 8))
+
+
+def tree(points: Floats) -> KDTree:
+    """Built the quick way, as it is asked only once or twice."""
+    return KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
+
+
 def distances(points: Floats, targets: Floats, limit: float = np.inf) -> Floats:
     """From each point to its nearest target, or `limit` if that is less. A limit saves time."""
-    tree = KDTree(targets, balanced_tree=False, compact_nodes=False)
-    return np.minimum(tree.query(points, distance_upper_bound=limit)[0], limit)
+    return np.minimum(tree(targets).query(points, distance_upper_bound=limit)[0], limit)

@@ -37,8 +37,12 @@ def rotation(axis: int, angle: float) -> Floats:
     return matrix
 
 
-def upright(up: str) -> Floats:
-    """The rotation that takes an axis, named as in "y" or "-z", to +Z."""
+def upright(up: str | Floats) -> Floats:
+    """The rotation that takes a direction, or an axis named as in "y" or "-z", to +Z."""
+    if not isinstance(up, str):
+        heading = np.arctan2(up[1], up[0])
+        tilt = np.arctan2(np.hypot(up[0], up[1]), up[2])
+        return rotation(Z, heading) @ rotation(Y, -tilt) @ rotation(Z, -heading)
     if up not in UP_AXES:
         raise PartwiseError(f"Up must be one of {', '.join(UP_AXES)}, not {up!r}.")
     axis, quarters = {"x": (Y, -1), "y": (X, 1), "z": (X, 0)}[up[-1]]

@@ -1,68 +1,132 @@
 """Writes results. GLB is turned Y up, as its specification asks."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from PIL import Image
+from plyfile import PlyData, PlyElement
+from trimesh.visual import TextureVisuals
+from trimesh.visual.material import PBRMaterial
 
-from ..arrays import Floats
-from ..assembly import Assembly
+from ..arrays import Colours, Floats
+from ..assembly import Assembly, Decomposition
+from ..capture import Capture, to_linear
+from ..completions import Completion
+from ..files import whole_file
+from ..finishes import FINISHES, for_part
 from ..geometry.mesh import Mesh
 from ..geometry.points import bounds
 from ..geometry.transforms import translation, upright
 
 _TO_Y_UP = upright("y").T
 _ORIGIN = np.zeros(3)
-_PLY_TYPES = {"f8": "double", "u1": "uchar", "i4": "int"}
+_PLY_TYPES = {"f": "f8", "b": "u1", "u": "u1", "i": "i4"}
 
 
-def _write(path: Path, content: bytes) -> None:
-    """The file appears whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
+def write_points(
+    path: Path, points: Floats, colours: Colours | None = None, **properties: np.ndarray
+) -> None:
+    """A binary PLY, in doubles: floats would lose survey coordinates' millimetres."""
+    columns = dict(zip("xyz", points.T, strict=True))
+    if colours is not None:
+        columns |= dict(zip(("red", "green", "blue"), colours.T, strict=True))
+    columns |= properties
+    types = [(name, _PLY_TYPES[values.dtype.kind]) for name, values in columns.items()]
+    rows = np.rec.fromarrays(list(columns.values()), types)
+    with whole_file(path) as file:
+        PlyData([PlyElement.describe(rows, "vertex")], byte_order="<").write(file)
 
 
-def write_points(path: Path, points: Floats, **properties: np.ndarray) -> None:
-    """A binary PLY. trimesh writes only floats, which lose survey coordinates' millimetres."""
-    columns = dict(zip("xyz", points.T, strict=True)) | properties
-    types = {name: {"f": "f8", "b": "u1", "i": "i4"}[values.dtype.kind] for name, values in columns.items()}
-    header = [
-        "ply",
-        "format binary_little_endian 1.0",
-        f"element vertex {len(points)}",
-        *(f"property {_PLY_TYPES[kind]} {name}" for name, kind in types.items()),
-        "end_header\n",
-    ]
-    rows = np.rec.fromarrays(list(columns.values()), [(name, f"<{kind}") for name, kind in types.items()])
-    _write(path, "\n".join(header).encode() + rows.tobytes())
-
-
-def _write_glb(path: Path, meshes: dict[str, Mesh], nodes: list[tuple[str, Floats]], origin: Floats) -> None:
+def _write_glb(
+    path: Path, meshes: dict[str, trimesh.Trimesh], nodes: list[tuple[str, Floats]], origin: Floats
+) -> None:
     """One root at `origin`, and under it a node for each (mesh name, pose)."""
     scene = trimesh.Scene()
-    for name, mesh in meshes.items():
-        scene.geometry[name] = trimesh.Trimesh(*mesh, vertex_normals=mesh.normals(), process=False)
+    scene.geometry.update(meshes)
     root = f"Partwise {path.stem}"
     scene.graph.update(root, matrix=_TO_Y_UP @ translation(origin))
     for number, (name, pose) in enumerate(nodes):
         scene.graph.update(f"{name}.{number:03}", root, matrix=translation(-origin) @ pose, geometry=name)
-    _write(path, trimesh.exchange.gltf.export_glb(scene, include_normals=True))
+    with whole_file(path) as file:
+        file.write(trimesh.exchange.gltf.export_glb(scene, include_normals=True))
 
 
-def write_mesh(path: Path, mesh: Mesh) -> None:
-    """GLB stores floats, so the mesh is centred and its position goes on the root node."""
-    centre = bounds(mesh.vertices).mean(axis=0)
-    _write_glb(path, {"Mesh": mesh.moved(translation(-centre))}, [("Mesh", translation(centre))], centre)
+def _plain(mesh: Mesh, colours: Colours | None = None) -> trimesh.Trimesh:
+    linear = None if colours is None else (255 * to_linear(colours)).round().astype(np.uint8)
+    return trimesh.Trimesh(*mesh, vertex_normals=mesh.normals(), vertex_colors=linear, process=False)
 
 
-def write_assembly(path: Path, piece: Assembly, origin: Floats = _ORIGIN) -> None:
+def _with_uvs(mesh: Mesh, uvs: Floats, material: PBRMaterial) -> trimesh.Trimesh:
+    """GLB gives a vertex one UV, so vertices are split at the seams."""
+    corners = np.column_stack([mesh.faces.ravel(), uvs.reshape(-1, 2)])
+    rows = np.ascontiguousarray(corners, float).view("V24").ravel()
+    _, firsts, faces = np.unique(rows, return_index=True, return_inverse=True)
+    used, look = mesh.faces.ravel()[firsts], TextureVisuals(corners[firsts, 1:], material)
+    normals = mesh.normals()[used]
+    return trimesh.Trimesh(
+        mesh.vertices[used], faces.reshape(-1, 3), None, normals, visual=look, process=False
+    )
+
+
+def _primitives(capture: Capture) -> Iterator[trimesh.Trimesh]:
+    """One for each texture, and one for the faces that have none."""
+    bare = np.ones(len(capture.mesh.faces), bool)
+    for texture in capture.textures:
+        bare[texture.faces] = False
+        material = PBRMaterial(baseColorTexture=Image.fromarray(texture.image), metallicFactor=0.0)
+        yield _with_uvs(Mesh(capture.mesh.vertices, capture.mesh.faces[texture.faces]), texture.uvs, material)
+    if bare.any():
+        rest = capture if bare.all() else capture.only(bare)
+        yield _plain(rest.mesh, rest.colours)
+
+
+def write_meshes(path: Path, named: dict[str, Capture]) -> None:
+    """GLB stores floats, so the meshes are centred and their position goes on the root node."""
+    centre = bounds(np.vstack([capture.mesh.vertices for capture in named.values()])).mean(axis=0)
+    meshes = {
+        f"{name} {number + 1}" if number else name: primitive
+        for name, capture in named.items()
+        for number, primitive in enumerate(_primitives(capture.moved(translation(-centre))))
+    }
+    _write_glb(path, meshes, [(name, translation(centre)) for name in meshes], centre)
+
+
+def write_assembly(path: Path | str, piece: Assembly, origin: Floats = _ORIGIN) -> None:
     """As JSON or, with one node for each part and one mesh for each shape, as GLB."""
-    if path.suffix == ".json":
-        _write(path, json.dumps(piece.to_json()).encode())
+    path = Path(path)
+    if path.suffix.lower() == ".json":
+        with whole_file(path) as file:
+            file.write(json.dumps(piece.to_json()).encode())
         return
     names = piece.shape_names()
     nodes = [(names[shape], pose) for shape, pose in zip(piece.assignment, piece.poses, strict=True)]
-    _write_glb(path, dict(zip(names, piece.shape_meshes(), strict=True)), nodes, origin)
+    meshes = {}
+    for name, role, shape, mesh in zip(
+        names, piece.shape_roles(), piece.shapes, piece.shape_meshes(), strict=True
+    ):
+        finish = for_part(role, 2 * shape[:3].min(), piece.roles)
+        colour, roughness, metallic = FINISHES[finish]
+        material = PBRMaterial(
+            finish, baseColorFactor=(*colour, 1.0), roughnessFactor=roughness, metallicFactor=metallic
+        )
+        meshes[name] = _with_uvs(mesh, mesh.box_uvs(), material)
+    _write_glb(path, meshes, nodes, origin)
+
+
+def write_parts(folder: Path, stem: str, result: Decomposition) -> None:
+    for suffix in (".glb", ".json"):
+        write_assembly(folder / (stem + suffix), result.assembly, result.base[:3, 3])
+
+
+def write_completion(folder: Path | str, stem: str, result: Completion, scan: Capture) -> None:
+    """A closed mesh would cover a mesh scan's own faces, so it then has a file to itself."""
+    folder = Path(folder)
+    write_points(folder / f"{stem}.ply", result.points, result.colours, added=result.added)
+    has_faces = bool(result.observed.faces.any())
+    write_meshes(folder / f"{stem}{'_closed' * has_faces}.glb", {"Surface": result.surface})
+    if has_faces:
+        both = {"Scanned": scan.only(result.observed.faces), "Added": result.surface.only(result.new_faces)}
+        write_meshes(folder / f"{stem}.glb", both)

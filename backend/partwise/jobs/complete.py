@@ -1,91 +1,120 @@
 """Complete: a partial scan, as imported, becomes the whole object in the same place."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import warnings
 
 import numpy as np
-import torch
 
 from ..arrays import Floats, Mask
-from ..completion import evidence, surface, twins
-from ..completion.infer import Inference
-from ..errors import PartwiseError
-from ..geometry.frame import Frame
+from ..capture import Capture
+from ..completion import alternatives
+from ..completion.alternatives import Filling
+from ..completion.colours import Palette
+from ..completion.evidence import SURFACE_GAP
+from ..completions import Completion, Observation
+from ..errors import Notice, PartwiseError
 from ..geometry.mesh import Mesh
-from ..geometry.points import resample, thin
+from ..geometry.points import distances, subsample
 from ..geometry.transforms import apply
-from ..options import MAX_SAMPLES, MAX_SEED, METHODS, require_range
-from ..pack import Pack, bundled_pack
-from ..scans.orient import find_frame
-from ..scans.prepare import Scan, prepare
+from ..options import MAX_SAMPLES, MAX_SEED, METHODS, require_choice, require_range
+from ..pack import Pack, bundled_pack, uses_models
+from ..scans.judge import judge
+from ..scans.orient import Hints
+from ..scans.prepare import Scan, Survey
 from . import Progress, quietly
 
-
-@dataclass(frozen=True)
-class Completion:
-    """In the scan's own coordinates."""
-
-    points: Floats  # (n, 3): the object's scanned points, exactly, and then the added ones
-    added: Mask  # (n,)
-    mesh: Mesh
+_PALETTE_POINTS = 60_000
 
 
-@torch.no_grad()
+@uses_models
 def complete(
-    shape: Mesh | Floats,
+    scan: Capture | Mesh | Floats,
     method: str = "auto",
     samples: int = 1,
-    up: str = "z",
+    up: str | None = None,
     seed: int = 0,
+    *,
+    category: str = "",
+    box: Floats | None = None,
+    force: bool = False,
     pack: Pack | None = None,
     progress: Progress = quietly,
 ) -> list[Completion]:
-    """`samples` completions of a mesh or of (n, 3) points, in any position, heading and unit."""
-    if method not in METHODS:
-        raise PartwiseError(f"There is no method {method!r}. Choose one of: {', '.join(METHODS)}.")
+    """`samples` completions, best first, of a scan in any position, heading and unit.
+
+    `box` is a (4, 4) matrix that carries the cube [-1, 1]^3 onto the box to fill.
+    Without `force`, what does not look like one piece of furniture raises Doubt.
+    """
+    pack, random = pack or bundled_pack(), np.random.default_rng(seed)
+    _check(method, samples, seed, category, box, pack)
+    capture = Capture.of(scan)
+    progress(0, "Finding the object")
+    chosen = judge(Survey(capture, up or "z"), up is not None, force, pack.frame_finder)
+    _tell_if_turned(chosen, up)
+    hints = Hints(category, chosen.floor, None if box is None else chosen.to_upright @ box)
+    progress(0.25, "Completing")
+    fillings: list[Filling] = []
+    if method in ("similarity", "reconstruction"):
+        fillings.append(alternatives.by_spa_vae(chosen, hints, method == "similarity", pack, random))
+    else:
+        for filling in alternatives.by_factor_vae(chosen, hints, samples, method == "auto", pack, random):
+            fillings.append(filling)
+            progress(0.25 + 0.75 * len(fillings) / samples, "Completing")
+    fixed = int(method == "auto")
+    return _placed(fillings[:fixed] + alternatives.best_first(fillings[fixed:], random), chosen, capture.mesh)
+
+
+def _check(method: str, samples: int, seed: int, category: str, box: Floats | None, pack: Pack) -> None:
+    require_choice("method", method, METHODS)
     require_range("number of samples", samples, 1, MAX_SAMPLES)
     require_range("seed", seed, 0, MAX_SEED)
+    if category:
+        require_choice("category", category, pack.completer.config.categories)
     if samples > 1 and method in ("similarity", "reconstruction"):
         raise PartwiseError(f"The method {method} has one answer. For more, use auto or sample.")
-    pack, random = pack or bundled_pack(), np.random.default_rng(seed)
-    progress(0, "Finding the object")
-    scan = prepare(shape, up)
-    if scan.is_flat:
-        raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")
-    frame = find_frame(scan.sample, pack.frame_finder)
-    back = np.linalg.inv(frame.to_canonical() @ scan.to_upright)
-    progress(0.25, "Completing")
+    if box is not None and not (np.isfinite(box).all() and np.linalg.det(box)):
+        raise PartwiseError("The box is flat. Give it a width, a depth and a height.")
+
+
+def _tell_if_turned(scan: Scan, stated: str | None) -> None:
+    up = scan.levelling[2, :3]
+    if stated is None and up.argmax() != 2:
+        warnings.warn("The scan lies on its side or its head. It was completed as it lies.", Notice, 5)
+
+
+def _placed(fillings: list[Filling], scan: Scan, given: Mesh) -> list[Completion]:
+    """Back in the user's coordinates, and coloured."""
+    observed, back = _observation(scan, given), np.linalg.inv(scan.to_upright)
+    palette = None
+    if observed.colours is not None:
+        some = subsample(np.arange(len(observed.points)), _PALETTE_POINTS, np.random.default_rng(0))
+        palette = Palette(apply(scan.to_upright, observed.points[some]), observed.colours[some])
     completions = []
-    for added, mesh in _alternatives(scan, frame, method, samples, pack, random):
-        points = np.vstack([scan.points, apply(back, added)])
-        completions.append(Completion(points, np.arange(len(points)) >= len(scan.points), mesh.moved(back)))
-        progress(0.25 + 0.75 * len(completions) / samples, "Completing")
+    for filling in fillings:
+        new_colours, surface_colours = palette.paint(filling) if palette else (None, None)
+        new = Capture.cloud(apply(back, np.vstack([filling.copies, filling.guessed])), new_colours)
+        new_faces = np.ones(len(filling.mesh.faces), bool)
+        if observed.faces.any():
+            unseen = distances(filling.mesh.vertices, scan.even, SURFACE_GAP) >= SURFACE_GAP
+            new_faces = _with_neighbours(unseen, filling.mesh)
+        completions.append(
+            Completion(observed, new, Capture(filling.mesh.moved(back), surface_colours), new_faces)
+        )
     return completions
 
 
-def _alternatives(
-    scan: Scan, frame: Frame, method: str, count: int, pack: Pack, random: np.random.Generator
-) -> Iterator[tuple[Floats, Mesh]]:
-    """The added points and the mesh of each, in canonical coordinates."""
-    to_canonical = frame.to_canonical()
-    observed = apply(to_canonical, scan.even)
-    if method in ("similarity", "reconstruction"):
-        piece, placing = twins.infer_parts(pack.generator, apply(to_canonical, scan.sample))
-        if method == "reconstruction":
-            mesh = twins.reconstruction(piece, placing)
-            yield evidence.surface_points(mesh, observed, random), mesh
-            return
-        copies = twins.similarity(piece, placing, observed)
-        copies = evidence.beyond(copies[thin(copies, evidence.SPACING)], observed)
-        both = np.vstack([observed, copies])
-        upright = apply(np.linalg.inv(to_canonical), resample(both, len(scan.sample), random))
-        yield (copies, surface.extract(Inference(pack.completer, upright, frame).most_likely(), observed))
-        return
-    inference = Inference(pack.completer, scan.sample, frame)
-    for number in range(count):
-        likeliest = method == "auto" and number == 0
-        occupancy = inference.most_likely() if likeliest else inference.sample(random)
-        mesh = surface.extract(occupancy, observed)
-        copies = evidence.mirrored(observed, occupancy) if method == "auto" else observed[:0]
-        filled = evidence.surface_points(mesh, np.vstack([observed, copies]), random)
-        yield np.vstack([copies, evidence.likely(filled, occupancy) if likeliest else filled]), mesh
+def _observation(scan: Scan, given: Mesh) -> Observation:
+    points, colours = scan.survey.points, scan.survey.colours
+    own = scan.holds(points)
+    centres = np.asarray(given.vertices, float)[given.faces].mean(axis=1)
+    faces = np.isfinite(centres).all(axis=1)
+    faces[faces] = scan.holds(centres[faces])
+    return Observation(
+        points[own], None if colours is None else colours[own], faces, points[~own], scan.levelling[2, :3]
+    )
+
+
+def _with_neighbours(vertices: Mask, mesh: Mesh) -> Mask:
+    """The faces at these vertices and one ring more, so that they meet the scan's edge."""
+    wider = np.zeros_like(vertices)
+    wider[mesh.faces[vertices[mesh.faces].any(axis=1)]] = True
+    return wider[mesh.faces].any(axis=1)

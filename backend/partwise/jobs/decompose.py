@@ -1,11 +1,10 @@
 """Decompose: any mesh or point cloud becomes the same editable parts that Generate gives."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..assembly import Assembly
+from ..assembly import Assembly, Decomposition
+from ..capture import Capture
 from ..decomposition import roles
 from ..decomposition.parts import Parts
 from ..decomposition.pipeline import find_parts
@@ -15,27 +14,18 @@ from ..geometry.points import cell_members, normalising, resample
 from ..geometry.transforms import Z, apply, rotation, scaling, translation, upright
 from ..options import MAX_DETAIL, MIN_POINTS, require_range
 from ..scans.headings import symmetric_heading
-from ..scans.prepare import prepare, usable_shape
+from ..scans.prepare import Survey, usable_shape
 from . import Progress, quietly
 
 _UNLABELLED = 0.06
 
 
-@dataclass(frozen=True)
-class Decomposition:
-    """In the input's own coordinates."""
-
-    assembly: Assembly
-    labels: Indices  # the part of each input vertex; -1 for floor, strays and invalid points
-    base: Floats  # (4, 4), rigid: the middle of the shape's underside, and the way it is turned
-
-
 def decompose(
-    shape: Mesh | Floats, detail: int = 5, up: str = "z", progress: Progress = quietly
+    shape: Capture | Mesh | Floats, detail: int = 5, up: str | Floats = "z", progress: Progress = quietly
 ) -> Decomposition:
-    """More `detail`, from 1 to 10, gives more and smaller parts."""
+    """More `detail`, from 1 to 10, gives more and smaller parts. `up` is an axis's name, or a direction."""
     require_range("detail", detail, 1, MAX_DETAIL)
-    shape = shape if isinstance(shape, Mesh) else Mesh.cloud(np.asarray(shape))
+    shape = Capture.of(shape).mesh
     random = np.random.default_rng(0)
     progress(0, "Reading the shape")
     canonical, to_canonical = _canonical(shape, up, random)
@@ -54,17 +44,16 @@ def decompose(
     return Decomposition(piece.scaled(scale).moved(rigid), labels, base)
 
 
-def _canonical(shape: Mesh, up: str, random: np.random.Generator) -> tuple[Mesh, Floats]:
+def _canonical(shape: Mesh, up: str | Floats, random: np.random.Generator) -> tuple[Mesh, Floats]:
     """The shape upright, squared up, centred and with diagonal 1; and the transform that does it."""
-    mesh = usable_shape(shape)
-    used, faces = np.unique(mesh.faces, return_inverse=True)
+    mesh, _ = usable_shape(shape)
+    faced, used = mesh.only(np.ones(len(mesh.faces), bool))
     if len(used) and len(mesh.vertices) - len(used) < MIN_POINTS:  # more loose ones are a cloud beside it
-        mesh = Mesh(mesh.vertices[used], faces.reshape(-1, 3))
-        placing = upright(up) @ normalising(mesh.vertices)
-        mesh = mesh.moved(placing)
+        placing = upright(up) @ normalising(faced.vertices)
+        mesh = faced.moved(placing)
         sample = resample(mesh.sample(4000, random), 4000, random)
     else:
-        scan = prepare(mesh, up)
+        scan = Survey(Capture(mesh), up).as_given()
         mesh, placing, sample = Mesh.cloud(scan.even), scan.to_upright, scan.sample[:4000]
     turn = rotation(Z, -symmetric_heading(sample))
     squaring = normalising(apply(turn, mesh.vertices)) @ turn

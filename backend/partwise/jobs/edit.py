@@ -18,7 +18,7 @@ from ..geometry import joinery
 from ..geometry.transforms import translation
 from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_range
-from ..pack import Pack, bundled_pack
+from ..pack import Pack, bundled_pack, uses_models
 from . import Progress, quietly
 from .generate import decode_pieces, first_sound
 
@@ -62,7 +62,7 @@ class _Origin(NamedTuple):
         return piece.moved(translation(-self.foot)).scaled(1 / self.scale)
 
 
-@torch.no_grad()
+@uses_models
 def variations(
     piece: Assembly,
     seeds: Sequence[int],
@@ -98,7 +98,7 @@ def variations(
     return made
 
 
-@torch.no_grad()
+@uses_models
 def blend(first: Assembly, second: Assembly, share: float = 0.5, pack: Pack | None = None) -> Assembly:
     """A piece `share` of the way from the first to the second, in the first one's units."""
     _require_share("share", share)

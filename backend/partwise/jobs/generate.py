@@ -16,22 +16,20 @@ from ..geometry.points import thin
 from ..geometry.transforms import apply
 from ..models.spa_vae.model import Decoded
 from ..models.tensors import to_array, to_tensor
-from ..options import MAX_SEED, require_range
-from ..pack import Pack, bundled_pack
+from ..options import MAX_SEED, require_choice, require_range
+from ..pack import Pack, bundled_pack, uses_models
 
 _DRAWS = (1, 7, 24)  # latents drawn in each round, until one makes a sound piece
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 _POINTS = 8000  # about, on one piece
 
 
-@torch.no_grad()
+@uses_models
 def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly:
     """One piece of furniture. It depends on nothing but the category, the seed and the pack."""
     pack, category = pack or bundled_pack(), category.lower()
     model = pack.generator
-    if category not in model.config.categories:
-        known = ", ".join(model.config.categories)
-        raise PartwiseError(f"There is no category {category!r}. Choose one of: {known}.")
+    require_choice("category", category, model.config.categories)
     require_range("seed", seed, 0, MAX_SEED)
     random = np.random.default_rng([seed, zlib.crc32(category.encode())])
 
@@ -67,7 +65,7 @@ def _margins(decoded: Decoded) -> Floats:
     return np.minimum(np.abs(part), np.where(part > 0, np.abs(twin), np.inf)).min(axis=1)
 
 
-@torch.no_grad()
+@uses_models
 def decode_points(piece: Assembly, pack: Pack | None = None) -> tuple[Floats, Indices]:
     """The point decoders' cloud for a generated piece, and the part that each point is on."""
     pack = pack or bundled_pack()

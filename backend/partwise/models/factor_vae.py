@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..options import FURNITURE
 from .layers import Gaussian, PointNet, attentions, mlp, positions
 from .volumes import LocalPointNet, Patches, UNet, interpolate
 
@@ -35,6 +36,7 @@ class FactorVaeConfig:
     factor_channels: int
     decoder_width: int
     decoder_blocks: int
+    categories: tuple[str, ...] = ()  # that it can be told
 
 
 PAPER = FactorVaeConfig(
@@ -46,9 +48,9 @@ PAPER = FactorVaeConfig(
 
 PRODUCT = FactorVaeConfig(
     side=16, channels=32, global_widths=(64, 128), global_points=256, patches=True,
-    unet_widths=(64, 192), unet_depths=(1, 2, 4), levels=(4, 16), width=128, attention=1,
+    unet_widths=(64, 192), unet_depths=(1, 3, 8), levels=(4, 16), width=128, attention=1,
     global_latent=16, local_latent=4, factor_length=64, rank=2, factor_channels=32,
-    decoder_width=64, decoder_blocks=2,
+    decoder_width=64, decoder_blocks=2, categories=FURNITURE,
 )  # fmt: skip
 
 
@@ -165,7 +167,11 @@ class FactorVae(nn.Module):
         self.global_encoder = nn.Sequential(
             PointNet(c.global_widths, batch_norm=False), nn.Linear(c.global_widths[-1], c.width)
         )
-        self.local_encoder = (Patches if c.patches else LocalPointNet)(c.side, c.channels)
+        self.local_encoder = (
+            Patches(c.side, c.channels, 3 + len(c.categories))
+            if c.patches
+            else LocalPointNet(c.side, c.channels)
+        )
         self.unet = (
             UNet(c.side, (c.channels, *c.unet_widths), c.unet_depths) if c.unet_widths else nn.Identity()
         )
@@ -180,13 +186,13 @@ class FactorVae(nn.Module):
         )
         self.decoder = OccupancyDecoder(c.factor_channels + c.channels, c.decoder_width, c.decoder_blocks)
 
-    def encode(self, points: Tensor, extent: Tensor) -> Encoding:
-        """Eqs. 1 and 2, for shuffled points. `extent` is the (batch, 3) size the cube stands for."""
+    def encode(self, points: Tensor, hints: Tensor) -> Encoding:
+        """Eqs. 1 and 2, for shuffled points. Each shape has a hint_row."""
         code = self.global_encoder(points[:, : self.config.global_points])
-        return Encoding(code, self.local_encoder(points, extent))
+        return Encoding(code, self.local_encoder(points, hints))
 
-    def observe(self, points: Tensor, extent: Tensor) -> Encoding:
-        code, volume = self.encode(points, extent)
+    def observe(self, points: Tensor, hints: Tensor) -> Encoding:
+        code, volume = self.encode(points, hints)
         return Encoding(code, self.unet(volume))
 
     def noise_shapes(self) -> list[tuple[int, ...]]:

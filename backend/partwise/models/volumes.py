@@ -1,9 +1,12 @@
 """Feature volumes over the cube [-1, 1]^3, laid out as (batch, x, y, z, channels)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..arrays import Floats
 from .layers import Residual, attentions, positions
 
 PATCH = 4
@@ -54,20 +57,25 @@ def interpolate(volume: Tensor, queries: Tensor) -> Tensor:
     return values.flatten(2).to(volume.dtype).mT.contiguous()
 
 
+def hint_row(extent: Floats, category: str, categories: Sequence[str]) -> list[float]:
+    """What a cube of points does not show: the half sizes it stands for and, if known, the category."""
+    return [*extent, *(category == known for known in categories)]
+
+
 class Patches(nn.Module):
     """Embeds blocks of a fine occupancy grid, and of its mirror image, as coarse cells."""
 
-    def __init__(self, side: int, channels: int) -> None:
+    def __init__(self, side: int, channels: int, hints: int) -> None:
         super().__init__()
         self.side = side
-        self.embed, self.extent = nn.Linear(2 * PATCH**3, channels), nn.Linear(3, channels)
+        self.embed, self.hints = nn.Linear(2 * PATCH**3, channels), nn.Linear(hints, channels)
         self.place = positions(3, side, channels)
 
-    def forward(self, points: Tensor, extent: Tensor) -> Tensor:
+    def forward(self, points: Tensor, hints: Tensor) -> Tensor:
         embedded = self.embed(patch_occupancy(points, self.side))
         x, y, z = self.place
         place = (x[:, None, None] + y[:, None] + z).to(embedded.dtype)
-        return embedded + place + self.extent(extent)[:, None, None, None]
+        return embedded + place + self.hints(hints)[:, None, None, None]
 
 
 class LocalPointNet(nn.Module):
@@ -80,7 +88,7 @@ class LocalPointNet(nn.Module):
             nn.Sequential(nn.Linear(2 * channels, channels), Residual(channels, 1)) for _ in range(blocks)
         )
 
-    def forward(self, points: Tensor, extent: Tensor) -> Tensor:
+    def forward(self, points: Tensor, hints: Tensor) -> Tensor:
         features = self.blocks[0](self.embed(points))
         cells = cell_numbers(points, self.side)[..., None].expand_as(features)
         for block in self.blocks[1:]:

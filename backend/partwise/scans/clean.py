@@ -1,93 +1,85 @@
-"""Finds the object in a scan: not the invalid returns, the strays or the floor."""
+"""Tells the object in a scan from invalid returns, strays and the clutter around it."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree
-from scipy.spatial.transform import Rotation
+from scipy import ndimage
 
-from ..arrays import Floats, Mask
-from ..geometry.points import bounds, cell_members, resample, thin
-from ..geometry.transforms import affine
+from ..arrays import Floats, Indices, Mask
+from ..geometry.points import bounds, cell_members, robust_diagonal, tree
 
-_STEEPEST_FLOOR = np.radians(35)
-_PLANE_TRIALS = 400
-
-
-class Cleaned(NamedTuple):
-    is_object: Mask
-    levelling: Floats  # (4, 4): turns the floor level; the identity if there is no floor
+_CHUNK = 500_000
+_RIVAL = 0.4  # a second thing this large, against the first, leaves it open which is meant
 
 
 def valid_returns(points: Floats) -> Mask:
     """Scanners write a missed return as NaN, or pile them all up at the origin."""
-    at_origin = ~points.any(axis=1)
-    piled = at_origin.sum() > max(8, len(points) / 1000)
-    return np.isfinite(points).all(axis=1) & ~(at_origin & piled)
+    x, y, z = points.T
+    at_origin = (x == 0) & (y == 0) & (z == 0)
+    piled = np.count_nonzero(at_origin) > max(8, len(points) / 1000)
+    return np.isfinite(x + y + z) & ~(at_origin & piled)
 
 
-def clean(points: Floats, random: np.random.Generator) -> Cleaned:
-    """`points` are finite, and Z is roughly up."""
-    kept = _not_stray(points, random)
-    floor = _floor(points[kept], random)
-    if floor is None:
-        return Cleaned(kept, np.eye(4))
-    normal, top = floor
-    kept &= points @ normal > top
-    kept[kept] = _not_stray(points[kept], random)
-    return Cleaned(kept, affine(Rotation.align_vectors([0, 0, 1], normal)[0].as_matrix()))
+def without_strays(points: Floats) -> Floats:
+    size = robust_diagonal(points)
+    points = points[
+        (np.abs(points - np.median(points[:: len(points) // 2000 + 1], axis=0)) < 2 * size).all(axis=1)
+    ]
+    firsts, members = cell_members(points, size / 150)
+    # A point with many others in its larger cell is no stray, which saves most of the search.
+    coarse = cell_members(points[firsts], size / 70)[1]
+    kept = (np.bincount(coarse) >= 5)[coarse] | (np.bincount(members) > max(5, len(points) / 2000))
+    cells = tree(points[firsts])
+    usual = np.median(cells.query(cells.data[:: cells.n // 300 + 1], k=[min(5, cells.n)])[0])
+    kept[~kept] = cells.query(cells.data[~kept], k=[min(5, cells.n)])[0][:, 0] <= max(4 * usual, 0.025 * size)
+    return points[kept[members]]
 
 
-def _size(points: Floats) -> float:
-    """A diagonal that a few far points do not change."""
-    low, high = np.quantile(points, [0.02, 0.98], axis=0)
-    return float(np.linalg.norm(high - low))
+def main_object(points: Floats) -> tuple[Mask, bool]:
+    """Of what stands on the floor z = 0, the largest thing; and whether another rivals it.
+
+    Things are told apart on the ground plan, since a scan often fails to join a seat to its back.
+    """
+    size = robust_diagonal(points)
+    firsts, members = cell_members(points, size / 100)
+    cells = points[firsts]
+    places = tuple(((cells[:, :2] - bounds(cells)[0, :2]) / (size / 50)).astype(int).T)
+    weights = np.zeros([axis.max() + 1 for axis in places])
+    np.add.at(weights, places, np.bincount(members) / len(points))
+    raised = np.zeros(weights.shape, bool)
+    raised[tuple(axis[cells[:, 2] > 0.15 * np.quantile(cells[:, 2], 0.98)] for axis in places)] = True
+    dense = raised & (weights > 0.12 * np.median(weights[weights > 0]))
+    things = ndimage.label(dense, np.ones((3, 3)))[0]
+    sizes = np.bincount(things[places], cells[:, 2].clip(0))
+    sizes[0] = 0
+    own = things == sizes.argmax()
+    for _ in range(3):  # legs and a back lie close by
+        near = np.unique(things[ndimage.binary_dilation(own, iterations=3)])
+        own = np.isin(things, near[near > 0])
+    rivals = np.delete(sizes, np.unique(things[own]))
+    reach = ndimage.binary_fill_holes(ndimage.binary_dilation(own, iterations=3))
+    return reach[places][members], bool(rivals.max() > _RIVAL * (sizes.sum() - rivals.sum()))
 
 
-def _not_stray(points: Floats, random: np.random.Generator) -> Mask:
-    sample = resample(points, 4000, random)
-    size = _size(sample)
-    near = (np.abs(points - np.median(sample, axis=0)) < 2 * size).all(axis=1)
-    firsts, members = cell_members(points[near], size / 150)
-    cells = points[near][firsts]
-    reach = KDTree(cells, balanced_tree=False).query(cells, k=[min(5, len(cells))])[0][:, 0]
-    crowded = np.bincount(members) > max(5, len(points) / 2000)
-    near[near] = ((reach <= max(4 * np.median(reach), 0.025 * size)) | crowded)[members]
-    return near
+class Envelope(NamedTuple):
+    """The cells of a grid that hold an object, or lie beside it. It sorts any number of points."""
 
+    cells: Mask
+    origin: Floats
+    cell: float
 
-def _floor(points: Floats, random: np.random.Generator) -> tuple[Floats, float] | None:
-    """The upward normal of the floor, and the height along it below which all is floor."""
-    points = resample(points, min(len(points), 60000), random)
-    size = _size(points[:4000])
-    even = resample(points[thin(points, size / 120)], 3000, random)
-    a, b, c = even[random.integers(len(even), size=(3, _PLANE_TRIALS))]
-    normals = np.cross(b - a, c - a)
-    normals *= np.sign(normals[:, 2:]) / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300)
-    heights = normals @ even.T - (normals * a).sum(axis=1, keepdims=True)
-    tolerance = 0.006 * size
-    on, under = (np.abs(heights) < tolerance).mean(axis=1), (heights < -3 * tolerance).mean(axis=1)
-    support = on * (under < 0.02) * (normals[:, 2] > np.cos(_STEEPEST_FLOOR))
-    if support.max() < 0.15:
-        return None
-    ground = even[np.abs(heights[support.argmax()]) < tolerance]
-    axes = np.linalg.svd(ground - ground.mean(axis=0), full_matrices=False)[2]
-    normal = axes[2] * np.sign(axes[2, 2])
-    top = (ground @ normal).mean() + max(4 * (ground @ normal).std(), 0.002 * size)
-    above = even[even @ normal > top + tolerance]
-    frame = np.array([axes[0], axes[1], normal])
-    return (normal, top) if _stands_on(above @ frame.T, ground @ frame.T) else None
+    @classmethod
+    def around(cls, points: Floats) -> "Envelope":
+        low, high = bounds(points)
+        cell = float(np.linalg.norm(high - low)) / 100
+        envelope = cls(np.zeros(((high - low) / cell).astype(int) + 6, bool), low - 2.5 * cell, cell)
+        envelope.cells.flat[envelope._places(points)] = True
+        return envelope._replace(cells=ndimage.maximum_filter(envelope.cells, 3))
 
+    def _places(self, points: Floats) -> Indices:
+        places = ((points - self.origin) / self.cell).clip(-1, 1000).astype(int)
+        return np.ravel_multi_index(tuple(places.T), self.cells.shape, mode="clip")
 
-def _stands_on(body: Floats, ground: Floats) -> bool:
-    """Whether `ground` is a floor around `body`, rather than the body's own base or underside."""
-    if len(body) < 30:
-        return False
-    extent = np.ptp(bounds(body), axis=0)
-    if extent[:2].max() < 0.4 * extent[2] < 0.4 * np.ptp(ground[:, :2], axis=0).max() * 1.5:
-        return False  # a column on its plate
-    edges = ConvexHull(body[:, :2], qhull_options="QJ").equations
-    beyond = (ground[:, :2] @ edges[:, :2].T + edges[:, 2]).max(axis=1)
-    outside = ground[beyond > 0.06 * np.linalg.norm(extent), :2] - body[:, :2].mean(axis=0)
-    sectors = np.unique(np.arctan2(*outside.T) // (np.pi / 6))
-    return len(outside) > 0.35 * len(ground) and len(sectors) >= 6
+    def holds(self, points: Floats) -> Mask:
+        chunks = np.array_split(points, len(points) // _CHUNK + 1)
+        return np.concatenate([self.cells.take(self._places(chunk)) for chunk in chunks])

@@ -1,42 +1,102 @@
-"""Finds the frame of the whole object from a partial scan of it."""
+"""Finds the frame of the whole object from a partial scan of it. All positions are upright."""
+
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import PartwiseError
 from ..geometry.frame import OUTWARD, Frame
 from ..geometry.transforms import MIRROR, apply
 from ..models.frame_finder import HEADINGS, FrameFinder, Guess
 from ..models.tensors import to_array, to_tensor
+from ..models.volumes import hint_row
 from .headings import own_frame, square_heading
+from .symmetry import centred_on_mirror
 
 _SNAP = np.radians(12)  # a heading this near the scan's straight edges is taken to be theirs
+_QUARTER, _STEP = np.pi / 2, 2 * np.pi / HEADINGS
+_QUANTILE_ORDER = (2, 0, 1, 0)
+_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
 
-def find_frame(points: Floats, model: FrameFinder) -> Frame:
-    """`points` are shuffled, and Z is up."""
-    squared = square_heading(points[:5000])
-    heading = _voted_heading(points, squared, model)
-    off_square = (heading - squared + np.pi / 4) % (np.pi / 2) - np.pi / 4
-    if abs(off_square) < _SNAP:
-        heading -= off_square
-    seen = own_frame(points, heading)
-    plain, mirrored = to_array(_ask(model, points, [seen]).gaps)
-    mirrored[:, 0] = mirrored[::-1, 0].copy()
-    gaps = np.maximum((plain + mirrored) / 2, 0) * seen.diagonal
-    return Frame(heading, seen.box + OUTWARD * gaps)
+@dataclass(frozen=True)
+class Hints:
+    category: str = ""
+    floor: float | None = None
+    box: Floats | None = None  # (4, 4): carries the cube [-1, 1]^3 onto the box to fill
 
 
-def _ask(model: FrameFinder, points: Floats, frames: list[Frame]) -> Guess:
+class Frames:
+    """The frames that a shuffled scan may have."""
+
+    def __init__(self, points: Floats, model: FrameFinder, hints: Hints) -> None:
+        self._points, self._model, self._hints = points, model, hints
+        self._squared = square_heading(points[:5000])
+        self._votes = self._vote()
+        self._heading = self._snapped(self._squared + _STEP * float(self._votes.argmax()))
+        self._frame = cache(self._find)
+
+    def most_likely(self) -> Frame:
+        return self._frame(0, 0)
+
+    def others(self, count: int, random: np.random.Generator) -> list[Frame]:
+        """Turned another way as often as that is likely, and reaching less far or further."""
+        turns = (self._votes.argmax() + HEADINGS // 4 * np.arange(4)) % HEADINGS
+        chances = np.exp(self._votes[turns] - self._votes.max())
+        quarters = random.choice(4, count, p=chances / chances.sum())
+        return [self._frame(int(turn), _QUANTILE_ORDER[n % 4]) for n, turn in enumerate(quarters)]
+
+    def _vote(self) -> Floats:
+        """The mean log chance of each heading, counted from the squared one."""
+        turns = 8
+        frames = [own_frame(self._points, self._squared + 2 * np.pi * turn / turns) for turn in range(turns)]
+        guess = ask(self._model, self._points, frames, self._hints.category)
+        plain, mirrored = np.split(to_array(guess.headings.log_softmax(dim=1)), 2)
+        votes = (plain + mirrored[:, -np.arange(HEADINGS)]) / 2
+        return np.mean([np.roll(vote, turn * HEADINGS // turns) for turn, vote in enumerate(votes)], axis=0)
+
+    def _snapped(self, heading: float) -> float:
+        off_square = _off_square(heading - self._squared)
+        return heading - off_square if abs(off_square) < _SNAP else heading
+
+    def _find(self, quarters: int, quantile: int) -> Frame:
+        heading = self._heading + _QUARTER * quarters
+        seen = own_frame(self._points, heading)
+        guess = ask(self._model, self._points, [seen], self._hints.category)
+        plain, mirrored = to_array(guess.gaps[:, quantile])
+        mirrored[:, 0] = mirrored[::-1, 0].copy()
+        gaps = np.maximum((plain + mirrored) / 2, 0) * seen.diagonal
+        frame = centred_on_mirror(self._points, Frame(heading, seen.box + OUTWARD * gaps))
+        if self._hints.floor is not None:
+            frame.box[0, 2] = self._hints.floor
+        return frame if self._hints.box is None else _filling(self._hints.box, frame, self._points)
+
+
+def ask(
+    model: FrameFinder, points: Floats, frames: list[Frame], category: str = "", mirrored: bool = True
+) -> Guess:
     """The network's guesses in each frame, and then in each frame's mirror image."""
     cubes = [frame.to_cube() for frame in frames]
-    clouds = [apply(cube, points) for cube in cubes + [MIRROR @ cube for cube in cubes]]
-    return model(to_tensor(clouds, model), to_tensor([frame.extent for frame in frames] * 2, model))
+    cubes += [MIRROR @ cube for cube in cubes if mirrored]
+    hints = [hint_row(frame.extent, category, model.config.categories) for frame in frames] * (1 + mirrored)
+    matrices = to_tensor(cubes, model)
+    clouds = to_tensor(points, model) @ matrices[:, :3, :3].mT + matrices[:, None, :3, 3]
+    return model(clouds, to_tensor(hints, model))
 
 
-def _voted_heading(points: Floats, start: float, model: FrameFinder) -> float:
-    turns, step = 8, 2 * np.pi / HEADINGS
-    frames = [own_frame(points, start + 2 * np.pi * turn / turns) for turn in range(turns)]
-    plain, mirrored = np.split(to_array(_ask(model, points, frames).headings.log_softmax(dim=1)), 2)
-    votes = plain + mirrored[:, -np.arange(HEADINGS)]
-    total = sum(np.roll(vote, turn * HEADINGS // turns) for turn, vote in enumerate(votes))
-    return start + step * float(np.argmax(total))
+def _off_square(angle: float) -> float:
+    return (angle + _QUARTER / 2) % _QUARTER - _QUARTER / 2
+
+
+def _filling(box: Floats, frame: Frame, points: Floats) -> Frame:
+    """A box that is turned otherwise than the piece gives only its height."""
+    if (np.abs(apply(np.linalg.inv(box), points)).max(axis=1) > 1.1).mean() > 0.05:
+        raise PartwiseError("The scan does not lie inside the box. Move the box over it, or make it larger.")
+    side = box[:2, np.linalg.norm(box[:2, :3], axis=0).argmax()]
+    off_square = _off_square(frame.heading - np.arctan2(side[1], side[0]))
+    filled = own_frame(apply(box, _CORNERS), frame.heading - off_square)
+    if abs(off_square) < _SNAP:
+        return filled
+    return Frame(frame.heading, np.column_stack([frame.box[:, :2], filled.box[:, 2]]))

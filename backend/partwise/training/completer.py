@@ -1,6 +1,7 @@
 """What the factor VAE and the frame finder learn from simulated scans."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -13,14 +14,17 @@ from ..data.damage import Example, draw_examples
 from ..geometry.frame import OUTWARD, Frame
 from ..geometry.points import bounds
 from ..geometry.solid import SOFTNESS, THICKENING
-from ..geometry.transforms import Z, apply, rotation
+from ..geometry.transforms import Z, apply, rotation, upright
 from ..models.factor_vae import FactorVae, reconstruction_loss
-from ..models.frame_finder import HEADINGS, FrameFinder
+from ..models.frame_finder import HEADINGS, QUANTILES, VERDICTS, FrameFinder
 from ..models.tensors import to_tensor
+from ..models.volumes import hint_row
+from ..options import UP_AXES
 from .loop import Losses
 
 KL_WEIGHT = 2e-4  # lambda of Eq. 13, once annealed
 _ANNEALING = 0.3  # the share of training over which it grows
+_TOLD, _LYING = 0.15, 0.1  # the shares of scans that come with their category, and with another up
 
 
 def _apply(matrix: Floats, points: Floats) -> Floats:
@@ -31,6 +35,13 @@ def _boxes(example: Example, heading: float) -> tuple[Floats, Floats]:
     """Of the scan and of the whole piece, if they are taken to have this heading."""
     turn = rotation(Z, -heading)
     return bounds(_apply(turn, example.scan)), bounds(_apply(turn, example.whole))
+
+
+def _hints(
+    model: FactorVae | FrameFinder, example: Example, frame: Frame, random: np.random.Generator
+) -> list[float]:
+    told = example.category if random.random() < _TOLD else ""
+    return hint_row(frame.extent, told, model.config.categories)
 
 
 def mistaken_frame(example: Example, random: np.random.Generator) -> Frame:
@@ -59,10 +70,10 @@ def completion_losses(
         return to_tensor(list(map(_apply, cubes, clouds)), model)
 
     known = round(guided * batch)
-    extent = to_tensor([frame.extent for frame in frames], model)
-    observed = model.observe(in_cubes([e.scan for e in examples]), extent)
-    whole = model.encode(in_cubes([e.whole for e in examples[:known]]), extent[:known]) if known else None
-    noise = [extent.new_zeros(batch, *shape) for shape in model.noise_shapes()]
+    hints = to_tensor([_hints(model, *pair, random) for pair in zip(examples, frames, strict=True)], model)
+    observed = model.observe(in_cubes([e.scan for e in examples]), hints)
+    whole = model.encode(in_cubes([e.whole for e in examples[:known]]), hints[:known]) if known else None
+    noise = [hints.new_zeros(batch, *shape) for shape in model.noise_shapes()]
     field, divergence = model.field(observed, noise, whole)
     queries = in_cubes([e.queries for e in examples])
     distances = to_tensor([e.distances for e in examples], model)
@@ -77,20 +88,39 @@ def frame_losses(
     model: FrameFinder, corpora: Sequence[Corpus], batch: int,
     random: np.random.Generator, progress: float,
 ) -> Losses:  # fmt: skip
-    scans, extents, gaps, headings = [], [], [], []
+    """Every scan teaches the verdict. Only upright furniture teaches the heading and the box."""
+    scans, hints, gaps, headings, verdicts = [], [], [], [], []
     for example in draw_examples(corpora, batch, random):
-        squared_up = random.random() < 0.7  # as most scans are before the network sees them
-        heading = np.pi / 2 * random.integers(4) + random.normal(0, 0.02 if squared_up else 2)
+        up = random.choice(UP_AXES) if random.random() < _LYING else "z"
+        if up != "z":
+            example = replace(example, scan=_apply(rotation(Z, _quarters(random)), example.scan))
+            example = replace(example, scan=_apply(upright(up).T, example.scan))
+        squared_up = up != "z" or random.random() < 0.7  # as most scans are before the network sees them
+        heading = _quarters(random) * (up == "z") + random.normal(0, 0.02 if squared_up else 2)
         seen, whole = _boxes(example, -heading)
         frame = Frame(-heading, seen)
         scans.append(_apply(frame.to_cube(), example.scan))
-        extents.append(frame.extent)
+        hints.append(_hints(model, example, frame, random))
         gaps.append((whole - seen) * OUTWARD / frame.diagonal)
         headings.append(heading)
-    guess = model(to_tensor(scans, model), to_tensor(extents, model))
+        verdicts.append(VERDICTS.index(up) if example.category else len(VERDICTS) - 1)
+    guess = model(to_tensor(scans, model), to_tensor(hints, model))
+    verdict = to_tensor(verdicts, model).long()
+    standing = verdict == VERDICTS.index("z")
     offsets = np.arange(HEADINGS) * 2 * np.pi / HEADINGS - np.array(headings)[:, None]
     near_truth = to_tensor(200 * np.cos(offsets), model).softmax(dim=1)
+    short = (to_tensor(gaps, model)[:, None] - guess.gaps)[standing]
+    quantiles = to_tensor(QUANTILES, model)[:, None, None]
+    pinball = (quantiles - (short < 0).float()).abs() * functional.smooth_l1_loss(
+        short, torch.zeros_like(short), beta=0.003, reduction="none"
+    )
     return {
-        "heading": 0.1 * functional.cross_entropy(guess.headings, near_truth),
-        "box": 10 * functional.smooth_l1_loss(guess.gaps, to_tensor(gaps, model), beta=0.005),
+        "heading": 0.1 * functional.cross_entropy(guess.headings[standing], near_truth[standing]),
+        "box": 20 * pinball[:, 0].mean(),
+        "spread": 10 * pinball[:, 1:].mean(),
+        "verdict": 0.15 * functional.cross_entropy(guess.verdicts, verdict),
     }
+
+
+def _quarters(random: np.random.Generator) -> float:
+    return np.pi / 2 * random.integers(4)

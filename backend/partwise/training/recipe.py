@@ -1,21 +1,27 @@
 """How the product's three models are trained: their data, their stages and their budgets."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 from tqdm import tqdm
 
 from ..data import corpus, real_parts, sources
 from ..data.corpus import Corpus
+from ..devices import chosen_device
 from ..io.read import read_shape
 from ..models import factor_vae
+from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder, FrameFinderConfig
 from ..models.spa_vae import config as spa_config
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
+from ..pack import Pack
 from . import completer, generator
 from .loop import Stage
 
@@ -37,9 +43,14 @@ class Data:
     @cached_property
     def scans(self) -> list[Corpus]:
         return [
-            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * 10_000),
+            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * 9000),
+            corpus.prepare(self._folder / "loose.npy", [sources.loose_mesh] * 6000),
             corpus.prepare(self._folder / "real.npy", sources.file_sources(self.training_files, copies=8)),
         ]
+
+    @cached_property
+    def strangers(self) -> Corpus:
+        return corpus.prepare(self._folder / "strangers.npy", [sources.stranger_mesh] * 800)
 
     @cached_property
     def held_out_scans(self) -> list[Corpus]:
@@ -70,8 +81,7 @@ def _real_records(file: Path, layout: Layout, drawn: Corpus) -> Iterator[Corpus]
     return real_parts.records(read_shape(file), category, layout, examples, copies=90)
 
 
-def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
-    model = SpaVae(spa_config.PRODUCT).to(device)
+def generator_stages(model: SpaVae, data: Data) -> Iterator[Stage]:
     pieces, held_out = data.pieces(model.layout)
     parts = partial(generator.known_part_losses, model)
     yield Stage(
@@ -100,8 +110,7 @@ def generator_stages(data: Data, device: torch.device) -> Iterator[Stage]:
     )  # fmt: skip
 
 
-def completer_stages(data: Data, device: torch.device) -> Iterator[Stage]:
-    model = factor_vae.FactorVae(factor_vae.PRODUCT).to(device)
+def completer_stages(model: FactorVae, data: Data) -> Iterator[Stage]:
     losses = partial(completer.completion_losses, model)
     yield Stage(
         "completer", model, partial(losses, data.scans, 16, 0.375), steps=17_000, learning_rate=2e-3,
@@ -109,17 +118,29 @@ def completer_stages(data: Data, device: torch.device) -> Iterator[Stage]:
     )  # fmt: skip
 
 
-def frame_finder_stages(data: Data, device: torch.device) -> Iterator[Stage]:
-    model = FrameFinder(FrameFinderConfig()).to(device)
+def frame_finder_stages(model: FrameFinder, data: Data) -> Iterator[Stage]:
     losses = partial(completer.frame_losses, model)
     yield Stage(
-        "frame", model, partial(losses, data.scans, 48), steps=5000, learning_rate=2e-3,
-        validation=partial(losses, data.held_out_scans, 48), half_precision=True,
+        "frame", model, partial(losses, [*data.scans, data.strangers], 48), steps=9000, learning_rate=2e-3,
+               validation=partial(losses, data.held_out_scans, 48), half_precision=True,
     )  # fmt: skip
 
 
+def starting_model(name: str, start: Pack | None) -> nn.Module:
+    """The model of a pack to go on from, or else an untrained one."""
+    if start:
+        return deepcopy(getattr(start, name))
+    torch.manual_seed(0)
+    untrained: dict[str, Callable[[], nn.Module]] = {
+        "generator": partial(SpaVae, spa_config.PRODUCT),
+        "completer": partial(FactorVae, factor_vae.PRODUCT),
+        "frame_finder": partial(FrameFinder, FrameFinderConfig()),
+    }
+    return untrained[name]().to(chosen_device())
+
+
 # Each stage must be trained before the next is asked for.
-RECIPES: dict[str, Callable[[Data, torch.device], Iterator[Stage]]] = {
+RECIPES: dict[str, Callable[[Any, Data], Iterator[Stage]]] = {
     "generator": generator_stages,
     "completer": completer_stages,
     "frame_finder": frame_finder_stages,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...assembly import Assembly
-from . import airplanes, beds, seats, sofas, storage, tables
+from . import airplanes, beds, loose, seats, sofas, storage, tables
 from .sketch import Sketch
 
 PROGRAMS: dict[str, Callable[[Sketch], None]] = {
@@ -19,7 +19,7 @@ PROGRAMS: dict[str, Callable[[Sketch], None]] = {
 }
 
 
-def draw(category: str, seed: int) -> Assembly:
+def draw(category: str, seed: int, loosely: bool = False) -> Assembly:
     sketch = Sketch(category, seed)
-    PROGRAMS[category](sketch)
+    (loose.PROGRAMS if loosely else PROGRAMS)[category](sketch)
     return sketch.assembly()

@@ -1,0 +1,42 @@
+"""What is not one piece of furniture, so that the frame finder learns to say so."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..geometry.mesh import Mesh, join
+from ..geometry.points import bounds
+from ..geometry.superquadric import tessellate
+from ..geometry.transforms import Z, affine, rotation, translation
+
+
+def lumps(random: np.random.Generator) -> Mesh:
+    """Rounded masses that grow out of each other, as in animals, plants, pots and rocks."""
+    masses: list[Mesh] = []
+    anchor, size = np.zeros(3), 1.0
+    for _ in range(random.choice([1, 2, 3, 5, 8, 14])):
+        shape = np.array([*size * random.uniform(0.25, 1, 3), *random.uniform(0.65, 1.6, 2), 0, 0, 0])
+        shape[5:] = random.normal(0, 0.2, 3).clip(-0.5, 0.5)
+        masses.append(
+            tessellate(shape).moved(affine(Rotation.random(random_state=random).as_matrix(), anchor))
+        )
+        anchor, size = random.choice(masses[random.integers(len(masses))].vertices), random.uniform(0.2, 0.8)
+    return join(masses)
+
+
+def room(furniture: Callable[[np.random.Generator], Mesh], random: np.random.Generator) -> Mesh:
+    """Several pieces some way apart, with or without their floor and walls."""
+    half = random.uniform(1.6, 4, 2)
+    things = []
+    for _ in range(random.integers(3, 10)):
+        piece = furniture(random).moved(rotation(Z, np.pi / 2 * random.integers(4) + random.normal(0, 0.1)))
+        reach = np.maximum(half - np.ptp(bounds(piece.vertices), axis=0)[:2] / 2, 0)
+        things.append(piece.moved(translation([*random.uniform(-reach, reach), 0])))
+    x, y, height = *half, random.uniform(2, 3)
+    corners = np.array([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)])
+    sheets = [corners] * (random.random() < 0.5)
+    for start in random.permutation(4)[: random.integers(5)]:
+        foot = corners[[start, start - 1]]
+        sheets.append(np.vstack([foot, foot[::-1] + np.array([0, 0, height])]))
+    return join(things + [Mesh(sheet, np.array([(0, 1, 2), (0, 2, 3)])) for sheet in sheets])

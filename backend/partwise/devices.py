@@ -1,0 +1,42 @@
+"""Where the models run."""
+
+import os
+from functools import cache
+
+import torch
+from torch.nn import functional
+
+from .options import DEVICES, require_choice
+
+
+def chosen_device(name: str = "") -> torch.device:
+    """One of DEVICES. Unless named here or in PARTWISE_DEVICE, the best that works."""
+    name = (name or os.environ.get("PARTWISE_DEVICE") or "auto").lower()
+    require_choice("device", name, DEVICES)
+    return best_device() if name == "auto" else torch.device(name)
+
+
+@cache
+def best_device() -> torch.device:
+    return torch.device(next((name for name in ("cuda", "mps") if not why_unusable(name)), "cpu"))
+
+
+@cache
+def why_unusable(name: str) -> str:
+    """Empty if a small computation really runs on "cuda" or "mps"."""
+    if not getattr(torch.backends, name).is_built():
+        return "this build of PyTorch has no support for it"
+    if not getattr(torch, name).is_available():
+        return "no such GPU, or no driver that fits"
+    try:
+        cell = torch.ones(1, 1, 1, 1, 1, device=name)
+        probe = functional.conv3d(cell, cell)
+        functional.grid_sample(probe, cell.expand(1, 1, 1, 1, 3), "bilinear", "border", False).item()
+    except RuntimeError as error:
+        return str(error).partition("\n")[0]
+    return ""
+
+
+def free_memory(device: torch.device) -> None:
+    if device.type in ("cuda", "mps") and not why_unusable(device.type):
+        getattr(torch, device.type).empty_cache()

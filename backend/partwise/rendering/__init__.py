@@ -1,0 +1,1 @@
+"""The steps of Render: from a job file to items, and from each item to files."""

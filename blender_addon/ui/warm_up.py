@@ -1,0 +1,31 @@
+"""Starts the worker when a panel is first drawn. Drawing may not change anything, so a timer does."""
+
+from contextlib import suppress
+
+import bpy
+
+from .. import backend_link
+from ..shared import errors
+from . import redraw
+
+
+def request() -> None:
+    if (
+        backend_link.examination is None
+        and backend_link.is_ready()
+        and not bpy.app.timers.is_registered(_tick)
+    ):
+        bpy.app.timers.register(_tick, persistent=True)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+
+
+def _tick() -> float | None:
+    with suppress(errors.PartwiseError):  # the first click will say what is wrong
+        if backend_link.running_job() or not (backend_link.examination or backend_link.examine()).finished():
+            return 0.3
+        redraw()
+    return None
