@@ -130,7 +130,16 @@ def test_blenders(*arguments: str) -> None:
     os.environ["PARTWISE_PYTHON"] = str(PYTHON)
     for name, (python, *requirements) in BLENDERS.items():
         venv = ROOT / f".venv-blender-{name}"
-        make_venv(venv, python, repr(requirements).encode(), *requirements, "pytest", "scipy", "psutil")
+        make_venv(
+            venv,
+            python,
+            repr(requirements).encode(),
+            *requirements,
+            "pytest",
+            "hypothesis",
+            "scipy",
+            "psutil",
+        )
         run(
             python_in(venv),
             "-m",

@@ -62,8 +62,14 @@ def log_path() -> Path:
 
 def submit(name: str, **arguments: Any) -> Job:
     global latest_job
+    _require_idle()
     latest_job = _ask(name, arguments)
     return latest_job
+
+
+def _require_idle() -> None:
+    if running_job():
+        raise errors.PartwiseError("Partwise is busy. Wait, or press Esc to cancel.")
 
 
 def _ask(name: str, arguments: dict[str, Any]) -> Job:
@@ -89,8 +95,8 @@ def install(cpu_only: bool) -> Job:
             "Installing needs the internet. Turn on Allow Online Access in Preferences > System > Network,"
             " or start Blender with --online-mode."
         )
+    _require_idle()
     if latest_job and latest_job.name == "install":  # a cancelled one may still be clearing up
-        latest_job.cancelled = True
         latest_job.finished(within=30)
     restart()
     latest_job = Job("install", partial(installer.install, installer.choose_build(cpu_only), log_path()))

@@ -6,6 +6,7 @@ A run without --only finishes whatever is left, and writes the pack.
 
 import argparse
 import csv
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ def main() -> None:
     parser.add_argument("run", type=Path, help="a folder for prepared data (8 GB) and checkpoints")
     parser.add_argument("--only", choices=RECIPES)
     parser.add_argument("--start", type=Path, metavar="PACK", help="give this pack another round of training")
+    parser.add_argument("--budget", type=float, default=1, help="a factor on every stage's steps")
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
 
@@ -39,6 +41,7 @@ def main() -> None:
     for name in [arguments.only] if arguments.only else RECIPES:
         models[name] = starting_model(name, start)
         for stage in RECIPES[name](models[name], data):
+            stage = replace(stage, steps=round(stage.steps * arguments.budget))
             train(stage, arguments.run)
             before = start.card["training"][stage.name]["steps"] if start else 0
             stages[stage.name] = {"steps": before + stage.steps, "validation": validate(stage)}

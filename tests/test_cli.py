@@ -5,9 +5,11 @@ import sys
 import numpy as np
 import pytest
 import trimesh
-from helpers import chair_without_a_leg, gaps, plain_chair
+from helpers import chair_without_a_leg, gaps, plain_chair, three_legged_chair
+from partwise.capture import Capture, Texture
 from partwise.cli import main
-from partwise.io.read import read_shape
+from partwise.io.read import read_scan, read_shape
+from partwise.io.write import write_meshes
 from partwise.jobs.generate import generate
 
 SCAN, LEG = chair_without_a_leg()
@@ -72,3 +74,27 @@ def test_decompose_writes_parts_and_labelled_points(tmp_path):
     parts = json.loads((tmp_path / "out" / "chair.json").read_bytes())["parts"]
     labelled = trimesh.load(tmp_path / "out" / "chair.ply").metadata["_ply_raw"]["vertex"]["data"]
     assert {parts[label]["role"] for label in labelled["part"][labelled["z"] < 0.1]} == {"Leg"}
+
+
+def test_a_textured_mesh_scan_keeps_its_faces_and_gains_parts(tmp_path):
+    chair = three_legged_chair()
+    texture = Texture(np.full((4, 4, 3), 90, np.uint8), np.arange(len(chair.faces)), chair.box_uvs())
+    write_meshes(tmp_path / "chair.glb", {"Chair": Capture(chair, None, [texture])})
+    box = ["--box", -0.23, 0, -0.23, 0.23, 0.92, 0.23]  # in the file's own axes
+    assert (
+        run("complete", tmp_path / "chair.glb", *box, "--parts", "--left-out", "--out", tmp_path / "out") == 0
+    )
+    scene = trimesh.load(tmp_path / "out" / "chair.glb")
+    assert set(scene.geometry) == {"Scanned", "Added"}
+    assert len(scene.geometry["Scanned"].faces) == len(chair.faces)
+    assert scene.geometry["Scanned"].visual.material.baseColorTexture.size == (4, 4)
+    assert trimesh.load_mesh(tmp_path / "out" / "chair_closed.glb", process=False).is_watertight
+    assert (read_scan(tmp_path / "out" / "chair.ply").colours == 90).all()
+    parts = json.loads((tmp_path / "out" / "chair_parts.json").read_bytes())["parts"]
+    assert [part["role"] for part in parts].count("Leg") == 4
+
+
+def test_doctor_names_the_device_and_a_damaged_pack(tmp_path, capsys):
+    assert run("doctor", "--device", "cpu") == 0
+    assert "Device:     CPU" in capsys.readouterr().out
+    assert run("doctor", "--pack", tmp_path) == 1

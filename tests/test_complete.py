@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 import trimesh
-from helpers import box, chair_without_a_leg, gaps, plain_chair, points_on
+from helpers import box, chair_without_a_leg, gaps, plain_chair, points_on, public_data, snowman
+from partwise.capture import Capture
 from partwise.data.camera import depth_views
-from partwise.errors import PartwiseError
+from partwise.errors import Doubt, Notice, PartwiseError
 from partwise.geometry.mesh import Mesh, join
 from partwise.geometry.points import normalising, resample
 from partwise.geometry.transforms import X, Z, apply, rotation, scaling, translation
+from partwise.io.read import read_scan
 from partwise.jobs.complete import complete
 from partwise.pack import bundled_pack
-from partwise.scans.orient import find_frame
+from partwise.scans.orient import Frames, Hints
 
 SCAN, LEG = chair_without_a_leg()
 TRUTH = points_on(plain_chair(), 60000)
@@ -54,7 +56,7 @@ def test_single_views_gain_most_of_the_hidden_surface():
 @pytest.mark.parametrize("heading", [0.3, 2.0, 4.4])
 def test_the_frame_finder_finds_the_front_and_the_box(heading):
     scan = resample(apply(rotation(Z, heading), SCAN), 12288, RANDOM)
-    frame = find_frame(scan, bundled_pack().frame_finder)
+    frame = Frames(scan, bundled_pack().frame_finder, Hints()).most_likely()
     assert np.cos(frame.heading - heading) > np.cos(np.radians(2))
     assert frame.box == pytest.approx(np.array([TRUTH.min(0), TRUTH.max(0)]), abs=0.03)
 
@@ -74,7 +76,7 @@ def test_a_pedestals_plate_is_not_taken_for_the_floor():
     table = join([box((0, 0, 0.01), (0.6, 0.6, 0.02)), box((0, 0, 0.35), (0.08, 0.08, 0.7))])
     for shape in (table, join([table, box((0, 0, 0.71), (0.7, 0.7, 0.03))])):
         scan = points_on(shape)
-        assert (~complete(scan)[0].added).sum() == len(scan)
+        assert (~complete(scan, force=True)[0].added).sum() == len(scan)
 
 
 def test_a_whole_object_gains_little_and_a_mesh_counts_by_its_faces():
@@ -94,7 +96,7 @@ def test_samples_differ_and_repeat_with_their_seed():
     lower = SCAN[SCAN[:, 2] < 0.3]
     first, second = complete(lower, "sample", samples=2, seed=5)
     assert gaps(first.mesh.vertices, second.mesh.vertices).max() > 0.02
-    np.testing.assert_array_equal(complete(lower, "sample", seed=5)[0].points, first.points)
+    np.testing.assert_array_equal(complete(lower, "sample", samples=2, seed=5)[0].points, first.points)
 
 
 @pytest.mark.parametrize(
@@ -109,3 +111,77 @@ def test_too_few_points_are_refused_with_advice(scan):
 def test_a_plane_or_a_line_is_refused_with_advice(flat):
     with pytest.raises(PartwiseError, match="flat"):
         complete(RANDOM.uniform(1, 2, (3000, 3)) * flat)
+
+
+def sheet(first, second, count=15000):
+    """Points on the axis-aligned rectangle between two corners."""
+    return RANDOM.uniform(np.minimum(first, second), np.maximum(first, second), (count, 3))
+
+
+@pytest.mark.parametrize("surroundings", [[], [sheet((-1, -1, 0), (1, 1, 0))]])
+def test_a_scan_on_its_side_is_completed_as_it_lies(surroundings):
+    lying = rotation(X, -np.pi / 2)
+    with pytest.warns(Notice, match="lies on its side"):
+        (result,) = complete(apply(lying, np.vstack([SCAN, *surroundings])))
+    assert_is_the_chair(apply(lying.T, result.points))
+
+
+def test_the_wall_behind_it_and_a_thing_beside_it_are_left_out():
+    floor, wall = sheet((-1, -1, 0), (1, 0.4, 0)), sheet((-1, 0.4, 0), (1, 0.4, 1.2))
+    bin_ = points_on(box((0.8, -0.5, 0.1), (0.15, 0.15, 0.2)), 1500)
+    (result,) = complete(np.vstack([SCAN, floor, wall, bin_]))
+    assert_is_the_chair(result.points)
+    assert len(result.observed.left_out) >= 31500
+    assert result.mesh.vertices[:, 2].min() == pytest.approx(0, abs=0.01)
+
+
+def test_a_room_and_a_snowman_are_doubted_unless_forced():
+    places = [(-2, 1, 0), (0.3, -1.5, 0), (1.8, 1.2, 0), (2, -1, 0)]
+    room = np.vstack([sheet((-3, -2, 0), (3, 2, 0), 60000), *(SCAN[::3] + place for place in places)])
+    for scan in (room, snowman()):
+        with pytest.raises(Doubt):
+            complete(scan)
+        assert complete(scan, force=True)
+
+
+def test_an_asymmetric_desk_is_not_mirrored():
+    pedestal, side = box((0.48, 0, 0.36), (0.42, 0.66, 0.72)), box((-0.68, 0, 0.36), (0.03, 0.66, 0.72))
+    desk = join([box((0, 0, 0.735), (1.4, 0.7, 0.03)), pedestal, side])
+    placing = normalising(desk.vertices)
+    for view in depth_views(desk.moved(placing), 8, np.random.default_rng(1))[::7]:  # from the front
+        (result,) = complete(apply(np.linalg.inv(placing), view))
+        x, y, z = np.vstack([result.points, result.mesh.vertices]).T
+        assert ((x > -0.6) & (x < -0.2) & (y < 0.1) & (z < 0.5)).mean() < 0.002
+
+
+def test_alternatives_differ_where_the_scan_says_nothing_and_agree_where_it_does():
+    lower = SCAN[SCAN[:, 2] < 0.5]
+    results = complete(lower, samples=5)
+    np.testing.assert_array_equal(results[0].points, complete(lower)[0].points)
+    assert all(np.quantile(gaps(lower, result.mesh.vertices), 0.95) < 0.025 for result in results)
+    assert max(gaps(result.mesh.vertices, results[0].mesh.vertices).max() for result in results) > 0.06
+
+
+def test_a_mirrored_leg_takes_its_twins_colour():
+    rear_left_leg = (SCAN[:, 0] < -0.1) & (SCAN[:, 1] > 0.1) & (SCAN[:, 2] < 0.43)
+    colours = np.where(rear_left_leg[:, None], (255, 0, 0), (0, 0, 255)).astype(np.uint8)
+    (result,) = complete(Capture.cloud(SCAN, colours))
+    np.testing.assert_array_equal(result.colours[~result.added], colours)
+    on_leg = result.added & (gaps(result.points, LEG) < 0.02) & (result.points[:, 2] < 0.35)
+    assert (result.colours[on_leg] == (255, 0, 0)).all(axis=1).mean() > 0.95
+
+
+def test_a_box_that_misses_the_scan_and_an_unknown_category_are_refused():
+    with pytest.raises(PartwiseError, match="inside the box"):
+        complete(SCAN, box=translation((5, 0, 0)))
+    with pytest.raises(PartwiseError, match="no category 'lamp'"):
+        complete(SCAN, category="lamp")
+
+
+@pytest.mark.filterwarnings("ignore::partwise.errors.Notice")
+def test_a_real_laser_scan_of_a_table_gets_its_hidden_legs():
+    (result,) = complete(read_scan(public_data("scans/table_on_floor.pcd")))
+    heights = result.mesh.vertices @ result.observed.up
+    feet = result.mesh.vertices[heights < heights.min() + 0.15]
+    assert np.ptp(heights) == pytest.approx(0.72, abs=0.15)
+    assert np.linalg.svd(feet - feet.mean(axis=0))[1][1] / len(feet) ** 0.5 > 0.2

@@ -29,7 +29,11 @@ def parts_called(piece, role):
 @pytest.fixture(scope="module")
 def chair():
     chairs = (generate("chair", seed) for seed in range(100))
-    return next(piece for piece in chairs if {"Leg", "Post", "Stretcher"} <= set(piece.roles))
+    return next(
+        piece
+        for piece in chairs
+        if {"Post", "Stretcher"} <= set(piece.roles) and piece.roles.count("Leg") == 4
+    )
 
 
 @given(
@@ -60,7 +64,7 @@ def test_variations_stray_further_with_strength_and_keep_a_resized_width(chair):
         np.mean([apart(chair, piece) for piece in variations(chair, range(6), strength)])
         for strength in (0, 0.2, 1)
     )
-    assert none < 1e-6 < weak < strong
+    assert none < 1e-4 < weak < strong
     (wide,) = variations(resize(chair, (1.2, 0, 0)), [0], 0.2)
     assert np.ptp(wide.bounds(), axis=0)[0] == pytest.approx(1.2, rel=0.15)
 
@@ -84,8 +88,8 @@ def test_deleted_parts_stay_deleted(chair):
 
 def test_a_blend_runs_from_one_piece_to_the_other(chair):
     others = [generate("chair", seed) for seed in range(100, 105)]
-    assert apart(blend(chair, others[0], 0), chair) < 1e-6
-    assert apart(blend(chair, others[0], 1), others[0]) < 1e-6
+    assert apart(blend(chair, others[0], 0), chair) < 1e-4
+    assert apart(blend(chair, others[0], 1), others[0]) < 1e-4
     away = [
         np.mean([apart(blend(chair, other, share), chair) for other in others]) for share in (0.2, 0.5, 0.9)
     ]

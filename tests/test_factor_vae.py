@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 from partwise.models import factor_vae, volumes
-from partwise.models.factor_vae import FactorVae
+from partwise.models.factor_vae import FactorVae, Field, GridField
 from partwise.models.layers import Gaussian
 from torch.distributions import Normal, kl_divergence
 
@@ -52,7 +52,7 @@ def test_reconstruction_loss_leaves_out_queries_beyond_the_cube():
 
 @pytest.mark.parametrize("config", [replace(factor_vae.PAPER, width=32), factor_vae.PRODUCT])
 def test_every_weight_learns_and_only_the_posterior_sees_the_whole(config):
-    model, extent = FactorVae(config), torch.full((2, 3), 0.5)
+    model, extent = FactorVae(config), torch.full((2, 4 + len(config.categories)), 0.5)
     scan, whole, queries = 2 * torch.rand(3, 2, 300, 3) - 1
     observed = model.observe(scan, extent)
 
@@ -70,3 +70,10 @@ def test_every_weight_learns_and_only_the_posterior_sees_the_whole(config):
     torch.testing.assert_close(guided.factors[1], likeliest.factors[1])
     (model.occupancy(guided, queries).sum() + divergence).backward()
     assert [name for name, weight in model.named_parameters() if weight.grad is None] == []
+
+
+def test_a_grids_features_are_those_at_its_nodes():
+    torch.manual_seed(0)
+    field, ticks = Field(torch.randn(1, 3, 8, 2, 4), torch.randn(1, 4, 4, 4, 5)), torch.linspace(-1, 1, 11)
+    nodes = torch.randint(11, (200, 3))
+    torch.testing.assert_close(GridField(field, ticks).at(nodes.T), field.at(ticks[nodes][None])[0])

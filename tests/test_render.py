@@ -48,7 +48,9 @@ def surface_gaps(points, mesh):
     """By brute force. Also returns the nearest faces' normals."""
     solid = trimesh.Trimesh(*mesh, process=False)
     repeated = (np.tile(point, (len(solid.faces), 1)) for point in points)
-    gaps = np.array([np.linalg.norm(trimesh.triangles.closest_point(solid.triangles, p) - p, axis=1) for p in repeated])
+    gaps = np.array(
+        [np.linalg.norm(trimesh.triangles.closest_point(solid.triangles, p) - p, axis=1) for p in repeated]
+    )
     return gaps.min(axis=1), solid.face_normals[gaps.argmin(axis=1)]
 
 

@@ -10,7 +10,7 @@ from partwise.data.camera import depth_views
 from partwise.models.layers import mlp
 from partwise.pack import Pack, write_pack
 from partwise.training import loop
-from partwise.training.recipe import RECIPES
+from partwise.training.recipe import RECIPES, starting_model
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,7 @@ def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
     class FewData:
         def __init__(self):
             self.scans = self.held_out_scans = [scans]
+            self.strangers = corpus.prepare(tmp_path / "strangers.npy", [sources.stranger_mesh] * 2)
 
         def pieces(self, layout):
             pieces = [sources.program_piece(np.random.default_rng(seed)) for seed in range(8)]
@@ -65,7 +66,7 @@ def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
 
     models = {}
     for name, recipe in RECIPES.items():
-        for stage in recipe(FewData(), torch.device("cpu")):
+        for stage in recipe(starting_model(name, None).cpu(), FewData()):
             before = torch.nn.utils.parameters_to_vector(stage.model.parameters())
             loop.train(replace(stage, steps=1, validation=None, half_precision=False, muon=False), tmp_path)
             assert not torch.equal(before, torch.nn.utils.parameters_to_vector(stage.model.parameters()))

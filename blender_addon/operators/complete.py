@@ -52,7 +52,10 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         alternatives, sources, self._sources = results.from_message(result), self._sources, []
         show_colours(context, alternatives[0].observed.colours)
-        return [completions.add(context.collection, f"{self._name} Completed", alternatives, sources)]
+        root = completions.add(context.collection, f"{self._name} Completed", alternatives, sources)
+        # The outline of selected points would hide their colours.
+        selection.replace(context, [root], children=False)
+        return []
 
     def fail(self, error: errors.PartwiseError) -> None:
         if isinstance(error, errors.Doubt):
@@ -83,7 +86,7 @@ class PARTWISE_OT_keep_alternative(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> Status:
         root = completions.root_of(context.active_object)
-        selection.replace(context, [root])
+        selection.replace(context, [root], children=False)
         completions.keep_shown(root)
         return {"FINISHED"}
 

@@ -44,8 +44,6 @@ class JobOperator(bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         missing = cls.needs_backend and not backend_link.is_ready()
         obstacle = backend_link.NOT_INSTALLED if missing else cls.obstacle(context)
-        if backend_link.running_job():
-            obstacle = "Partwise is busy. Wait, or press Esc to cancel"
         cls.poll_message_set(obstacle)
         return not obstacle
 

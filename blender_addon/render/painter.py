@@ -127,10 +127,7 @@ class Painter:
         scene, engine = self._scene, self._settings["engine"]
         eevee = "BLENDER_EEVEE" if bpy.app.version >= (5,) else "BLENDER_EEVEE_NEXT"
         scene.render.engine = {"cycles": "CYCLES", "eevee": eevee, "workbench": "BLENDER_WORKBENCH"}[engine]
-        scene.cycles.samples, scene.cycles.use_denoising = (
-            self._settings["samples"],
-            self._settings["denoise"],
-        )
+        studio.set_samples(scene, self._settings["samples"], self._settings["denoise"])
         image = _set_format(scene, "PNG", "IMAGE")
         image.color_mode, image.color_depth = "RGBA" if scene.render.film_transparent else "RGB", "8"
         return self._render("picture.png")

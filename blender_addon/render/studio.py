@@ -57,6 +57,14 @@ def aim(camera: bpy.types.Object, pose: arrays.Floats, subject: arrays.Floats) -
     camera.data.clip_start, camera.data.clip_end = distance / 100, distance * 1000
 
 
+def set_samples(scene: bpy.types.Scene, samples: int, denoise: bool) -> None:
+    """Some Linux distributions build Blender without the denoiser. More samples then stand in for it."""
+    import _cycles
+
+    scene.cycles.use_denoising = denoise and _cycles.with_openimagedenoise
+    scene.cycles.samples = samples if scene.cycles.use_denoising == denoise else 4 * samples
+
+
 def use_a_gpu(scene: bpy.types.Scene) -> None:
     """If Cycles finds one. This changes the preferences, so it is only for a Blender of our own."""
     preferences = bpy.context.preferences.addons["cycles"].preferences
@@ -92,7 +100,8 @@ def photograph(
     studio.follow(stage.camera, foot)
     for item in subjects:
         stage.collection.objects.link(item)
-    stage.render.engine, stage.cycles.samples = "CYCLES", 12
+    stage.render.engine = "CYCLES"
+    set_samples(stage, 12, denoise=True)
     stage.render.resolution_x, stage.render.resolution_y = size
     stage.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
     stage.render.filepath = str(path.resolve())

@@ -111,7 +111,7 @@ def oriented_box(item: bpy.types.Object) -> arrays.Floats:
     return np.array(item.matrix_world, float) @ transforms.affine(np.diag((high - low) / 2), (low + high) / 2)
 
 
-def replace(context: bpy.types.Context, parents: list[bpy.types.Object]) -> None:
+def replace(context: bpy.types.Context, parents: list[bpy.types.Object], children: bool = True) -> None:
     """Selects these with their children, so that moving, copying or deleting takes them whole."""
     if not parents:
         return
@@ -119,6 +119,6 @@ def replace(context: bpy.types.Context, parents: list[bpy.types.Object]) -> None
         selected.select_set(False)
     wanted = set(parents)
     for item in parents[-1].users_collection[0].objects:
-        if item in wanted or item.parent in wanted:
+        if item in wanted or (children and item.parent in wanted):
             item.select_set(True)
     context.view_layer.objects.active = parents[-1]

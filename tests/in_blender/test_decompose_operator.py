@@ -36,7 +36,9 @@ def test_a_hidden_copy_of_the_points_is_labelled_with_the_parts(bpy):
     for part in parts_of(root):
         own, corners = points[labels == part["partwise"]["part"]], world_points(bpy, part)
         assert len(own) > 100
-        assert ((own > corners.min(axis=0) - 0.02) & (own < corners.max(axis=0) + 0.02)).all(axis=1).mean() > 0.97
+        assert ((own > corners.min(axis=0) - 0.02) & (own < corners.max(axis=0) + 0.02)).all(
+            axis=1
+        ).mean() > 0.97
 
 
 def test_a_generated_piece_comes_back_as_itself(bpy):

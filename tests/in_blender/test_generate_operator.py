@@ -1,6 +1,6 @@
 import json
+import os
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from scene_helpers import attribute, child, world_points
 
 def test_a_piece_stands_at_the_cursor_and_is_the_one_the_shell_gives(bpy, tmp_path):
     command = ["generate", "chair", "--seed", "2", "--count", "2", "--out", tmp_path]
-    subprocess.run([sys.executable, "-m", "partwise", *command], check=True)
+    subprocess.run([os.environ["PARTWISE_PYTHON"], "-m", "partwise", *command], check=True)
     piece = Assembly.from_json(json.loads((tmp_path / "chair_3.json").read_bytes()))
 
     bpy.context.scene.cursor.location = (2, -1, 0.5)
@@ -65,3 +65,12 @@ def test_a_saved_piece_reopens_with_its_shapes(bpy, tmp_path):
     root = bpy.data.objects["Stool 1"]
     assert world_points(bpy, *root.children) == pytest.approx(before)
     assert (root["partwise"]["version"], len(child(root, "Seat").data["partwise"]["shape"])) == (1, 8)
+
+
+def test_a_render_job_runs_in_this_version_of_blender(bpy, tmp_path):
+    (tmp_path / "job.toml").write_text(
+        "generate = {category = 'bed'}\nrender = {size = 32, outputs = ['colour', 'depth', 'normals', 'mask']}"
+    )
+    bpy.ops.partwise.render(job=str(tmp_path / "job.toml"), out=str(tmp_path / "out"))
+    assert 1 < np.load(tmp_path / "out" / "bed_0" / "000_depth.npy")[16, 16] < 10
+    assert len(list((tmp_path / "out" / "bed_0").glob("*.png"))) == 3

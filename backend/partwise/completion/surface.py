@@ -9,15 +9,20 @@ from ..arrays import Floats
 from ..geometry.mesh import Mesh
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import apply, translation
-from .infer import SIDE, Occupancy
+from .infer import AIR, SIDE, Occupancy
 
 _LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
 
 
-def extract(occupancy: Occupancy, observed: Floats, floor: float) -> Mesh:
+def extract(occupancy: Occupancy, observed: Floats, limits: Floats) -> Mesh:
+    """The mesh holds the `observed` points, and stays within the (2, 3) `limits`."""
     field = occupancy.logits - _LEVEL
+    first, last = apply(occupancy.to_grid, limits)
+    for axis in range(3):
+        steps = np.arange(SIDE)
+        np.moveaxis(field, axis, 0)[(steps < first[axis] - 1) | (steps > last[axis] + 1)] = AIR
     nodes = tuple(apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int).T)
     # What was scanned is there, whatever the model says; but noise beside a surface makes no bumps.
     denied = ndimage.maximum_filter(field, 3)[nodes] <= 0
@@ -37,7 +42,7 @@ def extract(occupancy: Occupancy, observed: Floats, floor: float) -> Mesh:
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
     depth = (occupancy.at(mesh.vertices + inward) - _LEVEL) * SOFTNESS / THICKENING
     mesh = smooth(Mesh(mesh.vertices + inward * depth.clip(0, _SHRINK)[:, None], mesh.faces), 2)
-    return Mesh(np.maximum(mesh.vertices, (-np.inf, -np.inf, floor)), mesh.faces)
+    return Mesh(mesh.vertices.clip(*limits), mesh.faces)
 
 
 def smooth(mesh: Mesh, passes: int) -> Mesh:

@@ -8,9 +8,11 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.transforms import X, Y, rotation
 from .corpus import QUERIES, SURFACE_POINTS, VIEW_POINTS, VIEWS, Corpus
+from .roughness import roughen
 
 SCAN_POINTS = 12288
 _WHOLE_POINTS, _QUERIES = 6144, 2048
+_ROUGH = 0.2  # the share of scans that are as bad as a phone's
 
 DAMAGE = {
     "view": 0.53, "views": 0.09, "cut": 0.1, "hole": 0.1,
@@ -27,6 +29,7 @@ class Example:
     queries: Floats  # (q, 3)
     distances: Floats  # (q,), signed
     category: str  # empty if it is not furniture
+    rough: bool  # some of the scan's points are not the piece's
 
 
 def draw_examples(corpora: Sequence[Corpus], count: int, random: np.random.Generator) -> list[Example]:
@@ -38,7 +41,12 @@ def draw_examples(corpora: Sequence[Corpus], count: int, random: np.random.Gener
 
 def simulate(record: np.void, random: np.random.Generator) -> Example:
     damage = random.choice(list(DAMAGE), p=list(DAMAGE.values()))
+    rough = random.random() < _ROUGH
+    if rough:
+        damage = random.choice(["view", "views", "none"], p=[0.4, 0.45, 0.15])
     scan = _degrade(observe(record, damage, random), random)
+    if rough:
+        scan = roughen(scan, record["surface"][:2048].astype(np.float32), random)[:SCAN_POINTS]
     start = random.integers(QUERIES - _QUERIES)
     chosen = slice(start, start + _QUERIES)
     together = np.vstack(
@@ -46,7 +54,9 @@ def simulate(record: np.void, random: np.random.Generator) -> Example:
     )
     scan, whole, queries = np.split(_warp(together, random), [len(scan), -_QUERIES])
     distances = record["distances"][chosen].astype(np.float32)
-    return Example(np.resize(scan, (SCAN_POINTS, 3)), whole, queries, distances, str(record["category"]))
+    return Example(
+        np.resize(scan, (SCAN_POINTS, 3)), whole, queries, distances, str(record["category"]), rough
+    )
 
 
 def observe(record: np.void, damage: str, random: np.random.Generator) -> Floats:

@@ -1,5 +1,6 @@
 """Where the corpus gets its meshes: the furniture programs, and folders of real furniture."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -41,9 +42,9 @@ def loose_mesh(random: np.random.Generator) -> tuple[Mesh, str]:
 
 
 def stranger_mesh(random: np.random.Generator) -> tuple[Mesh, str]:
-    if random.random() < 0.5:
-        return strangers.lumps(random), ""
-    return strangers.room(lambda random: loose_mesh(random)[0], random), ""
+    room = partial(strangers.room, lambda random: loose_mesh(random)[0])
+    kinds: list[Callable] = [room, strangers.lumps, strangers.ground, strangers.vessel]
+    return kinds[random.choice(4, p=[0.4, 0.3, 0.18, 0.12])](random), ""
 
 
 def _irregular(piece: Assembly, random: np.random.Generator) -> tuple[Mesh, str]:

@@ -25,6 +25,46 @@ def lumps(random: np.random.Generator) -> Mesh:
     return join(masses)
 
 
+def vessel(random: np.random.Generator) -> Mesh:
+    """Turned on a lathe, as bottles and vases are."""
+    heights = np.linspace(0, random.uniform(1.5, 7), 24)
+    knots = random.uniform(0.25, 1, 5) * (0.9, 1.2, 1.2, 0.8, 0.5)
+    radii = np.interp(np.linspace(0, 4, 22), np.arange(5), knots)
+    angles = np.linspace(0, 2 * np.pi, 24)
+    rings = np.pad(radii, 1)[:, None] * np.exp(1j * angles)
+    return _sheet(np.stack([rings.real, rings.imag, np.tile(heights[:, None], 24)], axis=-1))
+
+
+def ground(random: np.random.Generator) -> Mesh:
+    """An uneven stretch of land with a ragged edge, and things lying about."""
+    places = np.dstack(np.meshgrid(*[np.linspace(-1, 1, 40)] * 2, indexing="ij")) * (
+        1,
+        random.uniform(0.5, 1),
+    )
+    hills, edge = (
+        np.sin(places @ random.normal(0, 4, (2, 6)) + random.uniform(0, 7, 6)).mean(axis=-1) for _ in range(2)
+    )
+    land = _sheet(np.dstack([places, random.uniform(0.005, 0.2) * hills]))
+    ragged = (np.linalg.norm(places, axis=-1) + edge < random.uniform(0.9, 1.8)).ravel()
+    things = [
+        lumps(random).moved(
+            affine(np.eye(3) * random.uniform(0.03, 0.15), random.choice(land.vertices[ragged]))
+        )
+        for _ in range(random.integers(7))
+    ]
+    return join([land.only(ragged[land.faces].any(axis=1))[0], *things])
+
+
+def _sheet(grid: np.ndarray) -> Mesh:
+    """Through (n, n, 3) points."""
+    side = len(grid)
+    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
+    return Mesh(
+        grid.reshape(-1, 3),
+        np.vstack([corners + np.array(steps) for steps in ((0, 1, side), (1, side + 1, side))]),
+    )
+
+
 def room(furniture: Callable[[np.random.Generator], Mesh], random: np.random.Generator) -> Mesh:
     """Several pieces some way apart, with or without their floor and walls."""
     half = random.uniform(1.6, 4, 2)

@@ -1,6 +1,7 @@
 """Complete: a partial scan, as imported, becomes the whole object in the same place."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from ..scans.prepare import Scan, Survey
 from . import Progress, quietly
 
 _PALETTE_POINTS = 60_000
+_JUNK_GAP = 0.025  # of the diagonal: in a rough scan, what lies further from the piece is left out
 
 
 @uses_models
@@ -83,7 +85,7 @@ def _tell_if_turned(scan: Scan, stated: str | None) -> None:
 
 def _placed(fillings: list[Filling], scan: Scan, given: Mesh) -> list[Completion]:
     """Back in the user's coordinates, and coloured."""
-    observed, back = _observation(scan, given), np.linalg.inv(scan.to_upright)
+    observed, back = _observation(scan, given, fillings[0]), np.linalg.inv(scan.to_upright)
     palette = None
     if observed.colours is not None:
         some = subsample(np.arange(len(observed.points)), _PALETTE_POINTS, np.random.default_rng(0))
@@ -102,7 +104,10 @@ def _placed(fillings: list[Filling], scan: Scan, given: Mesh) -> list[Completion
     return completions
 
 
-def _observation(scan: Scan, given: Mesh) -> Observation:
+def _observation(scan: Scan, given: Mesh, best: Filling) -> Observation:
+    if best.rough:
+        near = distances(apply(scan.to_upright, scan.body), best.mesh.vertices, _JUNK_GAP) < _JUNK_GAP
+        scan = replace(scan, body=scan.body[near]) if near.mean() > 0.5 else scan
     points, colours = scan.survey.points, scan.survey.colours
     own = scan.holds(points)
     centres = np.asarray(given.vertices, float)[given.faces].mean(axis=1)

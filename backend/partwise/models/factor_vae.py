@@ -71,15 +71,47 @@ class Field(NamedTuple):
         )
 
 
+class GridField:
+    """One shape's Field at the nodes of a regular grid, where interpolating is done axis by axis."""
+
+    def __init__(self, field: Field, ticks: Tensor) -> None:
+        (factors,), (observed,) = field
+        self._rank, side = factors.shape[2], len(observed)
+        self._factors = _linear_weights(ticks, factors.shape[1], factors) @ factors.flatten(2)
+        weights = _linear_weights(ticks, side, observed)
+        columns = weights @ (weights @ observed.flatten(1)).view(len(ticks), side, -1)
+        self._columns = columns.view(-1, observed.shape[-1])  # by x tick, y tick and z cell
+        self._side, (self._below, self._share) = side, _neighbours(ticks, side)
+
+    def at(self, nodes: Tensor) -> Tensor:
+        """(q, channels) at (3, q) indices of ticks."""
+        x, y, z = (table.index_select(0, steps) for table, steps in zip(self._factors, nodes, strict=True))
+        rows = (nodes[0] * len(self._below) + nodes[1]) * self._side + self._below.take(nodes[2])
+        below, above = self._columns.index_select(0, rows), self._columns.index_select(0, rows + 1)
+        observed = below.lerp_(above, self._share.take(nodes[2])[:, None])
+        return torch.cat([reduce(torch.add, x.mul_(y).mul_(z).chunk(self._rank, dim=1)), observed], dim=1)
+
+
+def _neighbours(places: Tensor, length: int) -> tuple[Tensor, Tensor]:
+    """For places in [-1, 1]: the cell centre below each, and its share of the way to the next."""
+    places = ((places + 1) * (length / 2) - 0.5).clamp(0, length - 1)
+    below = places.long().clamp(max=length - 2)
+    return below, places - below
+
+
+def _linear_weights(places: Tensor, length: int, like: Tensor) -> Tensor:
+    """(places, length): the matrix that interpolates."""
+    below, share = _neighbours(places, length)
+    below, share = below + length * torch.arange(len(places), device=places.device), share.to(like.dtype)
+    weights = like.new_zeros(len(places) * length)
+    weights[below], weights[below + 1] = 1 - share, share
+    return weights.view(-1, length)
+
+
 def factor_features(factors: Tensor, queries: Tensor) -> Tensor:
     """Eq. 6 at (batch, q, 3). Interpolating each factor equals interpolating their product."""
     length = factors.shape[2]
-    places = ((queries.transpose(1, 2) + 1) * (length / 2) - 0.5).clamp(0, length - 1).flatten()
-    below = places.long().clamp(max=length - 2)
-    share = (places - below).to(factors.dtype)
-    below = below + length * torch.arange(len(places), device=places.device)
-    weights = factors.new_zeros(len(places) * length)
-    weights[below], weights[below + 1] = 1 - share, share
+    weights = _linear_weights(queries.transpose(1, 2).flatten(), length, factors)
     x, y, z = (weights.view(len(factors), 3, -1, length) @ factors.flatten(3)).unbind(1)
     return reduce(torch.add, (x * y * z).chunk(factors.shape[3], dim=-1))
 
@@ -168,7 +200,7 @@ class FactorVae(nn.Module):
             PointNet(c.global_widths, batch_norm=False), nn.Linear(c.global_widths[-1], c.width)
         )
         self.local_encoder = (
-            Patches(c.side, c.channels, 3 + len(c.categories))
+            Patches(c.side, c.channels, 4 + len(c.categories))
             if c.patches
             else LocalPointNet(c.side, c.channels)
         )

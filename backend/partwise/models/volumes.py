@@ -29,11 +29,12 @@ def patch_occupancy(points: Tensor, side: int) -> Tensor:
     x, y, z = ((points + 1) * (fine / 2)).clamp(0, fine - 1).long().unbind(-1)
     volume = side**3 * channels
     rest = along_y.take(y) + along_z.take(z) + volume * torch.arange(len(points), device=device)[:, None]
+    outside = points.abs().amax(dim=-1) > 1  # these all go to one spare place
     half = torch.is_autocast_enabled(device.type)
-    grid = points.new_zeros(len(points) * volume, dtype=torch.bfloat16 if half else None)
+    grid = points.new_zeros(len(points) * volume + 1, dtype=torch.bfloat16 if half else None)
     for across in (along_x, along_x.flip(0) + PATCH**3):
-        grid.index_fill_(0, (across.take(x) + rest).flatten(), 1)
-    return grid.view(-1, side, side, side, channels)
+        grid.index_fill_(0, (across.take(x) + rest).masked_fill(outside, len(grid) - 1).flatten(), 1)
+    return grid[:-1].view(-1, side, side, side, channels)
 
 
 def fold(volume: Tensor, by: int) -> Tensor:
@@ -57,9 +58,9 @@ def interpolate(volume: Tensor, queries: Tensor) -> Tensor:
     return values.flatten(2).to(volume.dtype).mT.contiguous()
 
 
-def hint_row(extent: Floats, category: str, categories: Sequence[str]) -> list[float]:
-    """What a cube of points does not show: the half sizes it stands for and, if known, the category."""
-    return [*extent, *(category == known for known in categories)]
+def hint_row(extent: Floats, category: str, categories: Sequence[str], rough: bool = False) -> list[float]:
+    """What a cube of points does not show: the half sizes it stands for, and what else is known."""
+    return [*extent, *(category == known for known in categories), rough]
 
 
 class Patches(nn.Module):

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Floats, Indices, Mask
-from ..geometry.points import bounds, cell_members, robust_diagonal, tree
+from ..geometry.points import bounds, cell_members, diagonal, robust_diagonal, tree
 
 _CHUNK = 500_000
+_NEAR = 0.18  # of the largest thing's diagonal
 _RIVAL = 0.4  # a second thing this large, against the first, leaves it open which is meant
 
 
@@ -36,7 +37,7 @@ def without_strays(points: Floats) -> Floats:
 
 
 def main_object(points: Floats) -> tuple[Mask, bool]:
-    """Of what stands on the floor z = 0, the largest thing; and whether another rivals it.
+    """Of what stands on the floor z = 0, the largest thing; and whether there are several.
 
     Things are told apart on the ground plan, since a scan often fails to join a seat to its back.
     """
@@ -52,13 +53,18 @@ def main_object(points: Floats) -> tuple[Mask, bool]:
     things = ndimage.label(dense, np.ones((3, 3)))[0]
     sizes = np.bincount(things[places], cells[:, 2].clip(0))
     sizes[0] = 0
+    if not sizes.any():
+        return np.ones(len(points), bool), False
     own = things == sizes.argmax()
-    for _ in range(3):  # legs and a back lie close by
-        near = np.unique(things[ndimage.binary_dilation(own, iterations=3)])
-        own = np.isin(things, near[near > 0])
+    # What lies near may be a leg or a back, so it is left for the networks to judge.
+    near = _NEAR * max(diagonal(cells[own[places]]), size / 10) / (size / 50)
+    own = np.isin(things, things[dense & (ndimage.distance_transform_edt(~own) < near)])
     rivals = np.delete(sizes, np.unique(things[own]))
-    reach = ndimage.binary_fill_holes(ndimage.binary_dilation(own, iterations=3))
-    return reach[places][members], bool(rivals.max() > _RIVAL * (sizes.sum() - rivals.sum()))
+    reach = ndimage.binary_fill_holes(ndimage.distance_transform_edt(~own) < near)
+    if rivals.max() < _RIVAL * (sizes.sum() - rivals.sum()):
+        return reach[places][members], False
+    # A headboard can hide the middle of its bed.
+    return np.ones(len(points), bool), diagonal(cells[dense[places]]) > 1.8 * diagonal(cells[own[places]])
 
 
 class Envelope(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..arrays import Floats, Mask
-from ..geometry.points import resample, robust_diagonal, thin
+from ..geometry.points import distances, resample, robust_diagonal, thin
 from ..geometry.transforms import translation, upright
 
 _STEEPEST_FLOOR = np.radians(35)
@@ -23,6 +23,7 @@ class Backdrop(NamedTuple):
     thickness: float  # how far its points rise above that
     beyond: float  # the share of it that lies clear of what stands on it
     sectors: int  # of twelve around what stands on it, in how many it does so
+    bare: float  # the share of it with nothing over it, if its outermost reaches are bare too
 
     def clears(self, points: Floats) -> Mask:
         return points @ self.normal > self.level + self.thickness
@@ -38,7 +39,7 @@ class Backdrop(NamedTuple):
     @property
     def is_certain(self) -> bool:
         """Rather than, perhaps, the piece's own base or underside."""
-        return self.beyond > 0.35 and self.sectors >= 6
+        return (self.beyond > 0.35 and self.sectors >= 6) or self.bare > 0.5
 
 
 def backdrops(points: Floats, random: np.random.Generator) -> list[Backdrop]:
@@ -85,4 +86,15 @@ def _measure(on: Mask, points: Floats, size: float) -> Backdrop | None:
     clearance = (ground @ edges[:, :2].T + edges[:, 2]).max(axis=1)
     clear = ground[clearance > 0.06 * np.linalg.norm(extent)] - body[:, :2].mean(axis=0)
     sectors = len(np.unique(np.arctan2(*clear.T) // (np.pi / 6)))
-    return Backdrop(axes[2], float(middle @ axes[2]), thickness, len(clear) / len(ground), sectors)
+    return Backdrop(
+        axes[2], float(middle @ axes[2]), thickness, len(clear) / len(ground), sectors, _bare(ground, body)
+    )
+
+
+def _bare(ground: Floats, body: Floats) -> float:
+    """Walls or clutter may surround much of a floor. But a base has a leg or a side at every corner."""
+    height = np.quantile(body[:, 2], 0.98)
+    gaps = distances(ground, body[:, :2]) / max(height, 0.15 * np.ptp(ground, axis=0).max())
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    corners = (ground @ [np.cos(angles), np.sin(angles)]).argmax(axis=0)
+    return float((gaps > 0.1).mean()) if (gaps[corners] > 0.3).mean() > 0.3 else 0.0

@@ -16,7 +16,7 @@ from .prepare import Scan, Survey
 _UPRIGHT, _STRANGE = VERDICTS.index("z"), len(VERDICTS) - 1
 _FINE, _CONVINCING = 0.3, 0.85  # chances of being upright: of the plain reading, and of any other
 _HOPELESS = 0.01  # a scan without a floor is turned only if it is less likely than this to be upright
-_SURELY_STRANGE = 0.95
+_SURELY_STRANGE = 0.85
 
 
 def judge(survey: Survey, up_is_known: bool, force: bool, model: FrameFinder) -> Scan:
@@ -27,6 +27,8 @@ def judge(survey: Survey, up_is_known: bool, force: bool, model: FrameFinder) ->
     if chances[_UPRIGHT] > _FINE and not plain.crowded:
         return plain
     others = list(survey.on_other_floors(level=up_is_known))
+    if plain.backdrops:
+        others.append(survey.without_floor())
     if not up_is_known and not plain.backdrops and chances[_UPRIGHT] < _HOPELESS:
         axis = VERDICTS[chances[:_STRANGE].argmax()]
         others.append(replace(plain, levelling=upright(axis) @ plain.levelling))

@@ -13,10 +13,11 @@ from ..models.frame_finder import HEADINGS, FrameFinder, Guess
 from ..models.tensors import to_array, to_tensor
 from ..models.volumes import hint_row
 from .headings import own_frame, square_heading
-from .symmetry import centred_on_mirror
 
 _SNAP = np.radians(12)  # a heading this near the scan's straight edges is taken to be theirs
 _QUARTER, _STEP = np.pi / 2, 2 * np.pi / HEADINGS
+_TURNS = 8  # at which the network is asked
+_ROUGH = 2.0  # a logit
 _QUANTILE_ORDER = (2, 0, 1, 0)
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
@@ -33,10 +34,14 @@ class Frames:
 
     def __init__(self, points: Floats, model: FrameFinder, hints: Hints) -> None:
         self._points, self._model, self._hints = points, model, hints
-        self._squared = square_heading(points[:5000])
-        self._votes = self._vote()
-        self._heading = self._snapped(self._squared + _STEP * float(self._votes.argmax()))
         self._frame = cache(self._find)
+        self.rough = self._turn_to_the_front() > _ROUGH
+        if self.rough:  # look again, without what lies beside the piece
+            frame = self._find(0, 0)
+            inside = points[np.abs(apply(frame.to_cube(), points)).max(axis=1) < 1]
+            if len(inside) > len(points) / 2:
+                self._points = np.resize(inside, points.shape)
+                self._turn_to_the_front()
 
     def most_likely(self) -> Frame:
         return self._frame(0, 0)
@@ -48,14 +53,16 @@ class Frames:
         quarters = random.choice(4, count, p=chances / chances.sum())
         return [self._frame(int(turn), _QUANTILE_ORDER[n % 4]) for n, turn in enumerate(quarters)]
 
-    def _vote(self) -> Floats:
-        """The mean log chance of each heading, counted from the squared one."""
-        turns = 8
+    def _turn_to_the_front(self) -> float:
+        """Takes the mean log chance of each heading. Returns the logit of the scan being rough."""
+        turns, self._squared = _TURNS, square_heading(self._points[:5000])
         frames = [own_frame(self._points, self._squared + 2 * np.pi * turn / turns) for turn in range(turns)]
         guess = ask(self._model, self._points, frames, self._hints.category)
         plain, mirrored = np.split(to_array(guess.headings.log_softmax(dim=1)), 2)
         votes = (plain + mirrored[:, -np.arange(HEADINGS)]) / 2
-        return np.mean([np.roll(vote, turn * HEADINGS // turns) for turn, vote in enumerate(votes)], axis=0)
+        self._votes = np.mean([np.roll(vote, n * HEADINGS // turns) for n, vote in enumerate(votes)], axis=0)
+        self._heading = self._snapped(self._squared + _STEP * float(self._votes.argmax()))
+        return float(guess.rough.mean())
 
     def _snapped(self, heading: float) -> float:
         off_square = _off_square(heading - self._squared)
@@ -67,8 +74,8 @@ class Frames:
         guess = ask(self._model, self._points, [seen], self._hints.category)
         plain, mirrored = to_array(guess.gaps[:, quantile])
         mirrored[:, 0] = mirrored[::-1, 0].copy()
-        gaps = np.maximum((plain + mirrored) / 2, 0) * seen.diagonal
-        frame = centred_on_mirror(self._points, Frame(heading, seen.box + OUTWARD * gaps))
+        gaps = np.maximum((plain + mirrored) / 2, -0.35 * seen.extent * 2 * self.rough) * seen.diagonal
+        frame = Frame(heading, seen.box + OUTWARD * gaps)
         if self._hints.floor is not None:
             frame.box[0, 2] = self._hints.floor
         return frame if self._hints.box is None else _filling(self._hints.box, frame, self._points)

@@ -41,11 +41,14 @@ class Survey:
     def as_given(self) -> "Scan":
         """The plain reading: up is as stated, and only an unmistakable floor is one."""
         floor = next((b for b in self._floors(level=True) if b.is_certain), None)
-        return (floor and self._standing_on(floor)) or Scan(self, self.studied, self.turn)
+        return (floor and self._standing_on(floor)) or self.without_floor()
+
+    def without_floor(self) -> "Scan":
+        return Scan(self, self.studied, self.turn)
 
     def on_other_floors(self, level: bool) -> Iterator["Scan"]:
         """Readings with a less certain floor: a `level` one, or one in any direction."""
-        floors = (floor for floor in self._floors(level) if floor.beyond > 0.05)
+        floors = (floor for floor in self._floors(level) if floor.beyond > 0.05 or floor.bare)
         return filter(None, map(self._standing_on, floors))
 
     def _floors(self, level: bool) -> Iterator[Backdrop]:
@@ -60,7 +63,7 @@ class Survey:
             return None
         body = without_strays(subsample(clear, _STUDIED, np.random.default_rng(0)))
         own, crowded = main_object(apply(floor.levelling(), body))
-        body = body if crowded else body[own]
+        body = body[own]
         return Scan(self, body, floor.levelling(), behind, crowded) if len(body) >= MIN_POINTS else None
 
     def _spans(self, wall: Backdrop, floor: Backdrop) -> bool:

@@ -41,7 +41,9 @@ def _hints(
     model: FactorVae | FrameFinder, example: Example, frame: Frame, random: np.random.Generator
 ) -> list[float]:
     told = example.category if random.random() < _TOLD else ""
-    return hint_row(frame.extent, told, model.config.categories)
+    return hint_row(
+        frame.extent, told, model.config.categories, example.rough and isinstance(model, FactorVae)
+    )
 
 
 def mistaken_frame(example: Example, random: np.random.Generator) -> Frame:
@@ -49,9 +51,10 @@ def mistaken_frame(example: Example, random: np.random.Generator) -> Frame:
     heading = random.normal(0, random.choice([0.004, 0.015, 0.06], p=[0.5, 0.4, 0.1]))
     heading += np.pi / 2 * random.choice(4, p=[0.88, 0.03, 0.06, 0.03])
     seen, whole = _boxes(example, heading)
-    gaps = (whole - seen) * OUTWARD * random.uniform(0.55, 1.3, (2, 3))
+    gaps = (whole - seen) * OUTWARD
+    gaps *= np.where(gaps > 0, random.uniform(0.55, 1.3, (2, 3)), random.uniform(0.75, 1.05, (2, 3)))
     gaps += random.normal(0, 1, (2, 3)) * random.choice([0.002, 0.006, 0.025], (2, 3), p=[0.6, 0.3, 0.1])
-    return Frame(heading, seen + gaps.clip(-0.003) * OUTWARD)
+    return Frame(heading, seen + (gaps if example.rough else gaps.clip(-0.003)) * OUTWARD)
 
 
 def completion_losses(
@@ -90,7 +93,8 @@ def frame_losses(
 ) -> Losses:  # fmt: skip
     """Every scan teaches the verdict. Only upright furniture teaches the heading and the box."""
     scans, hints, gaps, headings, verdicts = [], [], [], [], []
-    for example in draw_examples(corpora, batch, random):
+    examples = draw_examples(corpora, batch, random)
+    for example in examples:
         up = random.choice(UP_AXES) if random.random() < _LYING else "z"
         if up != "z":
             example = replace(example, scan=_apply(rotation(Z, _quarters(random)), example.scan))
@@ -119,6 +123,10 @@ def frame_losses(
         "box": 20 * pinball[:, 0].mean(),
         "spread": 10 * pinball[:, 1:].mean(),
         "verdict": 0.15 * functional.cross_entropy(guess.verdicts, verdict),
+        "rough": 0.1
+        * functional.binary_cross_entropy_with_logits(
+            guess.rough, to_tensor([e.rough for e in examples], model)
+        ),
     }
 
 

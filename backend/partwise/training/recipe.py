@@ -50,7 +50,7 @@ class Data:
 
     @cached_property
     def strangers(self) -> Corpus:
-        return corpus.prepare(self._folder / "strangers.npy", [sources.stranger_mesh] * 800)
+        return corpus.prepare(self._folder / "strangers.npy", [sources.stranger_mesh] * 1200)
 
     @cached_property
     def held_out_scans(self) -> list[Corpus]:
