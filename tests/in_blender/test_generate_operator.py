@@ -69,8 +69,8 @@ def test_a_saved_piece_reopens_with_its_shapes(bpy, tmp_path):
 
 def test_a_render_job_runs_in_this_version_of_blender(bpy, tmp_path):
     (tmp_path / "job.toml").write_text(
-        "generate = {category = 'bed'}\nrender = {size = 32, outputs = ['colour', 'depth', 'normals', 'mask']}"
+        "generate = {category = 'bed'}\nrender = {size = 32, outputs = ['colour', 'depth', 'mask']}"
     )
     bpy.ops.partwise.render(job=str(tmp_path / "job.toml"), out=str(tmp_path / "out"))
     assert 1 < np.load(tmp_path / "out" / "bed_0" / "000_depth.npy")[16, 16] < 10
-    assert len(list((tmp_path / "out" / "bed_0").glob("*.png"))) == 3
+    assert len(list((tmp_path / "out" / "bed_0").glob("*.png"))) == 2

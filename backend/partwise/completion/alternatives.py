@@ -1,96 +1,105 @@
 """The ways to fill in a scan. Each gives Fillings, whose positions are upright: see Scan."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry.frame import OUTWARD, Frame
+from ..geometry.frame import Frame
 from ..geometry.mesh import Mesh
 from ..geometry.points import distances, resample, subsample, thin
 from ..geometry.transforms import apply
+from ..options import FURNITURE
 from ..pack import Pack
+from ..scans.headings import own_frame
 from ..scans.orient import Frames, Hints
-from ..scans.prepare import Scan
+from ..scans.prepare import SAMPLE_POINTS, Scan
 from . import surface, twins
-from .evidence import Evidence
 from .infer import Inference, Occupancy
+from .reading import NO_POINTS, Filling, Reading
+from .scaffold import fit_pieces
 
 _COMPARED = 500  # points of each alternative
+_ON_SCAFFOLD = 0.03  # of the diagonal
+_EXPLAINED = {False: 0.85, True: 0.5}  # the least share of a clean and of a rough scan on its scaffold
 
 
-class Filling(NamedTuple):
-    copies: Floats  # (c, 3): scanned points, mirrored or carried to a twin part
-    sources: Floats  # (c, 3): where they were scanned
-    guessed: Floats  # (g, 3): points of the model's surface
-    mesh: Mesh
-    rough: bool = False  # the scan has points that are not the piece's, and the mesh ignores them
+class Completer:
+    def __init__(self, scan: Scan, hints: Hints, pack: Pack, random: np.random.Generator) -> None:
+        self._scan, self._hints, self._pack, self._random = scan, hints, pack, random
+        self._frames = Frames(scan.sample, pack.frame_finder, hints)
+        self._encoded: dict[int, tuple[Reading, Inference]] = {}
+        self._scaffolds: Iterator[Mesh] | None = None
 
-    def moved(self, matrix: Floats) -> "Filling":
-        copies, sources, guessed = (apply(matrix, points) for points in self[:3])
-        return Filling(copies, sources, guessed, self.mesh.moved(matrix), self.rough)
+    def by_factor_vae(self, count: int, auto: bool) -> Iterator[Filling]:
+        """Random draws, of the frame as well as of the shape. With `auto`, the likeliest comes first."""
+        frames = [self._frames.most_likely(), *self._frames.others(count - 1, self._random.spawn(1)[0])]
+        for number, frame in enumerate(frames):
+            if id(frame) not in self._encoded:
+                self._encoded[id(frame)] = self._reading(frame), self._inference(self._scan.sample, frame)
+            reading, inference = self._encoded[id(frame)]
+            likeliest = auto and number == 0
+            occupancy = inference.most_likely() if likeliest else inference.sample(self._random)
+            mesh = reading.mesh(occupancy)
+            mended = auto and not surface.is_sound(mesh) and self._with_scaffold(reading, occupancy)
+            yield mended or reading.filling(occupancy, mesh, mirror=auto, cautious=likeliest)
 
-
-class _Reading:
-    """A scan in one frame. It works in canonical coordinates, and answers in upright ones."""
-
-    def __init__(
-        self, scan: Scan, frame: Frame, hints: Hints, rough: bool, random: np.random.Generator
-    ) -> None:
-        self._rough = rough
-        self.to_canonical = frame.to_canonical()
-        self.back = np.linalg.inv(self.to_canonical)
-        self.evidence = Evidence(apply(self.to_canonical, scan.even), random)
-        stated = np.full((2, 3), hints.box is not None)
-        stated[0, 2] |= hints.floor is not None
-        self._limits = np.where(stated, OUTWARD * np.ptp(frame.box, axis=0) / 2 / frame.diagonal, OUTWARD)
-
-    def mesh(self, occupancy: Occupancy) -> Mesh:
-        return surface.extract(occupancy, self.evidence.observed[: 0 if self._rough else None], self._limits)
-
-    def filling(self, occupancy: Occupancy, mirror: bool, cautious: bool) -> Filling:
-        mesh = self.mesh(occupancy)
-        copies = self.evidence.mirrored(occupancy) if mirror else np.empty((0, 3))
-        guessed = self.evidence.surface_points(mesh, copies, occupancy if cautious else None)
-        return Filling(copies, copies * (-1, 1, 1), guessed, mesh, self._rough).moved(self.back)
-
-
-def by_factor_vae(
-    scan: Scan, hints: Hints, count: int, auto: bool, pack: Pack, random: np.random.Generator
-) -> Iterator[Filling]:
-    """Random draws, of the frame as well as of the shape. With `auto`, the likeliest comes first."""
-    frames = Frames(scan.sample, pack.frame_finder, hints)
-    encoded: dict[int, tuple[_Reading, Inference]] = {}
-    for number, frame in enumerate([frames.most_likely(), *frames.others(count - 1, random.spawn(1)[0])]):
-        if id(frame) not in encoded:
-            inference = Inference(pack.completer, scan.sample, frame, hints.category, frames.rough)
-            encoded[id(frame)] = _Reading(scan, frame, hints, frames.rough, random), inference
-        reading, inference = encoded[id(frame)]
-        likeliest = auto and number == 0
-        yield reading.filling(
-            inference.most_likely() if likeliest else inference.sample(random), auto, likeliest
+    def by_spa_vae(self, copying: bool) -> Filling:
+        """Completion-S if `copying`, and else Completion-R."""
+        reading = self._reading(self._frames.most_likely())
+        evidence = reading.evidence
+        piece, placing = twins.infer_parts(
+            self._pack.generator, apply(reading.to_canonical, self._scan.sample)
         )
+        if not copying:
+            mesh = twins.reconstruction(piece, placing)
+            return Filling(NO_POINTS, NO_POINTS, evidence.surface_points(mesh, NO_POINTS, None), mesh).moved(
+                reading.back
+            )
+        copies, sources = twins.similarity(piece, placing, evidence.observed)
+        kept = thin(copies, evidence.spacing)
+        kept = kept[evidence.is_new(copies[kept])]
+        both = apply(reading.back, np.vstack([evidence.observed, copies[kept]]))
+        mesh = reading.mesh(self._inference(self._resampled(both), reading.frame).most_likely())
+        return Filling(copies[kept], sources[kept], NO_POINTS, mesh).moved(reading.back)
 
+    def _with_scaffold(self, reading: Reading, occupancy: Occupancy) -> Filling | None:
+        """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
+        self._scaffolds = self._scaffolds or self._fit(reading, occupancy)
+        scaffold, scanned, rough = next(self._scaffolds, None), self._scan.sample, self._frames.rough
+        if scaffold is None:
+            return None
+        lent, reach = scaffold.sample(SAMPLE_POINTS, self._random), _ON_SCAFFOLD * reading.frame.diagonal
+        explained = distances(scanned, lent, reach) < reach
+        if explained.mean() < _EXPLAINED[rough]:
+            return None
+        scanned = scanned[explained] if rough else scanned
+        both = np.vstack([scanned, lent[distances(lent, scanned, reach) >= reach]])
+        frame = own_frame(both, reading.frame.heading)
+        frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
+        reading, occupancy = self._reading(frame), self._inference(self._resampled(both), frame).most_likely()
+        return reading.filling(occupancy, reading.mesh(occupancy), mirror=True, cautious=False)
 
-def by_spa_vae(scan: Scan, hints: Hints, copying: bool, pack: Pack, random: np.random.Generator) -> Filling:
-    """Completion-S if `copying`, and else Completion-R."""
-    frames = Frames(scan.sample, pack.frame_finder, hints)
-    frame = frames.most_likely()
-    reading = _Reading(scan, frame, hints, frames.rough, random)
-    evidence, none = reading.evidence, np.empty((0, 3))
-    piece, placing = twins.infer_parts(pack.generator, apply(reading.to_canonical, scan.sample))
-    if not copying:
-        mesh = twins.reconstruction(piece, placing)
-        return Filling(none, none, evidence.surface_points(mesh, none, None), mesh).moved(reading.back)
-    copies, sources = twins.similarity(piece, placing, evidence.observed)
-    kept = thin(copies, evidence.spacing)
-    kept = kept[evidence.is_new(copies[kept])]
-    both = resample(np.vstack([evidence.observed, copies[kept]]), len(scan.sample), random)
-    occupancy = Inference(
-        pack.completer, apply(reading.back, both), frame, hints.category, frames.rough
-    ).most_likely()
-    return Filling(copies[kept], sources[kept], none, reading.mesh(occupancy)).moved(reading.back)
+    def _fit(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
+        model, points = self._pack.generator, apply(reading.to_canonical, self._scan.sample)
+        believed = occupancy.at(points) > 0
+        points = points[believed] if self._frames.rough and believed.mean() > 0.3 else points
+        kinds = [
+            kind
+            for kind in model.config.categories
+            if kind in ([self._hints.category] if self._hints.category else FURNITURE)
+        ]
+        fitted = fit_pieces(model, points, reading.box, ~reading.stated_sides, occupancy, kinds, self._random)
+        return (mesh.moved(reading.back) for mesh in (fitted if kinds else ()))
+
+    def _reading(self, frame: Frame) -> Reading:
+        return Reading(self._scan.even, frame, self._hints, self._frames.rough, self._random)
+
+    def _inference(self, points: Floats, frame: Frame) -> Inference:
+        return Inference(self._pack.completer, points, frame, self._hints.category, self._frames.rough)
+
+    def _resampled(self, points: Floats) -> Floats:
+        return resample(points, SAMPLE_POINTS, self._random)
 
 
 def best_first(fillings: list[Filling], random: np.random.Generator) -> list[Filling]:

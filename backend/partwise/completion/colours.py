@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Colours, Floats
 from ..geometry.points import thin, tree
-from .alternatives import Filling
+from .reading import Filling
 
 _CELL = 0.005
 

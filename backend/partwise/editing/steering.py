@@ -1,5 +1,6 @@
 """Steers the generator's flow towards given parts, whatever slots they may end up in."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +55,16 @@ class Goal(NamedTuple):
         return lacking + (gaps.amin(dim=1) * _shares(found.detach() * (logits > 0)[..., None])).sum(dim=1)
 
     def pull(self, codes: Tensor, time: float) -> Tensor:
-        """The latents, moved towards the goal; less as the flow nears its end at time 1."""
-        with torch.enable_grad():
-            codes = codes.detach().requires_grad_()
-            (slope,) = torch.autograd.grad(self.misses(codes).sum(), codes)
-        return codes.detach() - 4 * _PULL * (1.05 - time) * functional.normalize(slope, dim=1)
+        return pulled(codes, time, self.misses)
+
+
+def pulled(codes: Tensor, time: float, misses: Callable[[Tensor], Tensor]) -> Tensor:
+    """The latents, moved so as to miss by less; not as far when the flow nears its end at time 1."""
+    with torch.enable_grad():
+        codes = codes.detach().requires_grad_()
+        misses(codes).sum().backward()
+    assert codes.grad is not None
+    return codes.detach() - 4 * _PULL * (1.05 - time) * functional.normalize(codes.grad, dim=1)
 
 
 def _in_own_box(parts: Tensor, present: Tensor) -> Tensor:

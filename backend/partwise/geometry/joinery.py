@@ -1,6 +1,9 @@
 """The last pass over a generated piece: what a joiner would check before letting it go."""
 
+from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -41,6 +44,12 @@ def is_sound(piece: Assembly) -> bool:
         return False
     edges = ConvexHull(feet, qhull_options="QJ").equations
     return bool((edges @ (*centre[:2], 1) < -0.04 * reach).all())
+
+
+def first_sound(pieces: Iterator[Assembly], in_metres: Callable[[Assembly], Assembly] = copy) -> Assembly:
+    """Or simply the first, if none is."""
+    first = next(pieces)
+    return next((piece for piece in chain([first], pieces) if is_sound(in_metres(piece))), first)
 
 
 def _outline(piece: Assembly) -> Floats:

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..capture import Capture
-from ..completion import alternatives
-from ..completion.alternatives import Filling
+from ..completion.alternatives import Completer, best_first
 from ..completion.colours import Palette
 from ..completion.evidence import SURFACE_GAP
+from ..completion.reading import Filling
 from ..completions import Completion, Observation
 from ..errors import Notice, PartwiseError
 from ..geometry.mesh import Mesh
@@ -54,15 +54,16 @@ def complete(
     _tell_if_turned(chosen, up)
     hints = Hints(category, chosen.floor, None if box is None else chosen.to_upright @ box)
     progress(0.25, "Completing")
+    completer = Completer(chosen, hints, pack, random)
     fillings: list[Filling] = []
     if method in ("similarity", "reconstruction"):
-        fillings.append(alternatives.by_spa_vae(chosen, hints, method == "similarity", pack, random))
+        fillings.append(completer.by_spa_vae(copying=method == "similarity"))
     else:
-        for filling in alternatives.by_factor_vae(chosen, hints, samples, method == "auto", pack, random):
+        for filling in completer.by_factor_vae(samples, auto=method == "auto"):
             fillings.append(filling)
             progress(0.25 + 0.75 * len(fillings) / samples, "Completing")
     fixed = int(method == "auto")
-    return _placed(fillings[:fixed] + alternatives.best_first(fillings[fixed:], random), chosen, capture.mesh)
+    return _placed(fillings[:fixed] + best_first(fillings[fixed:], random), chosen, capture.mesh)
 
 
 def _check(method: str, samples: int, seed: int, category: str, box: Floats | None, pack: Pack) -> None:

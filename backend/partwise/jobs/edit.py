@@ -20,7 +20,7 @@ from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_range
 from ..pack import Pack, bundled_pack, uses_models
 from . import Progress, quietly
-from .generate import decode_pieces, first_sound
+from .generate import decode_pieces
 
 _DRAWS = 24
 _DRAWS_TO_ENCODE = 12  # of each category
@@ -94,7 +94,7 @@ def variations(
             codes = codes[goal.misses(codes).argsort()]
         news = decode_pieces(codes, origin.category, pack)
         options = (_spliced(origin.place(new), piece, kept, deleted) for new in news)
-        made.append(first_sound(options, origin.in_metres) if intact else next(options))
+        made.append(joinery.first_sound(options, origin.in_metres) if intact else next(options))
     return made
 
 
@@ -110,7 +110,7 @@ def blend(first: Assembly, second: Assembly, share: float = 0.5, pack: Pack | No
     noise = to_tensor(np.random.default_rng(0).normal(size=(_DRAWS, model.config.latent)), model)
     codes = model.sample_codes(torch.lerp(noise, between, start), [category] * _DRAWS, start)
     codes = torch.cat([between[None], codes[(codes - between).norm(dim=1).argsort()]])
-    piece = first_sound(decode_pieces(codes, category, pack))
+    piece = joinery.first_sound(decode_pieces(codes, category, pack))
     return a._replace(stretch=a.stretch ** (1 - share) * b.stretch**share).place(piece)
 
 

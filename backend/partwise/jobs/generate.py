@@ -1,8 +1,7 @@
 """Generate: a seed becomes a latent, the latent an Assembly, and that, if wanted, points."""
 
 import zlib
-from collections.abc import Callable, Iterator
-from copy import copy
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -38,7 +37,7 @@ def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly
         codes = model.sample_codes(noise, [category] * count)
         return decode_pieces(codes, category, pack, undecided=count == _DRAWS[-1])
 
-    return first_sound(chain.from_iterable(map(draw, _DRAWS)))
+    return joinery.first_sound(chain.from_iterable(map(draw, _DRAWS)))
 
 
 def decode_pieces(
@@ -51,12 +50,6 @@ def decode_pieces(
     for row in doubts.argsort(kind="stable")[: None if undecided else (doubts == 0).sum()]:
         latent = Latent(pack.latent_tag, to_array(codes[row]))
         yield joinery.finish(model.layout.to_assembly(decoded.slots, row, category, latent))
-
-
-def first_sound(pieces: Iterator[Assembly], in_metres: Callable[[Assembly], Assembly] = copy) -> Assembly:
-    """Or simply the first, if none is."""
-    first = next(pieces)
-    return next((piece for piece in chain([first], pieces) if joinery.is_sound(in_metres(piece))), first)
 
 
 def _margins(decoded: Decoded) -> Floats:
