@@ -43,10 +43,10 @@ def complete_a_scan(bpy: Any) -> None:
     scratch_blender.clear()
     objects = scratch_blender.addon_module("scene.objects")
     holder = objects.add_empty(bpy.context.collection, "Scan", 0.1)
-    scan = objects.add_points(holder, points, np.tile((0.12, 0.16, 0.22), (len(points), 1)), 0.003)
+    scan = scratch_blender.add_cloud(holder, points)
     scan.select_set(True)
     bpy.ops.partwise.complete()
-    cloud, surface = sorted(bpy.context.active_object.children, key=lambda child: child.name)
+    cloud, surface = scratch_blender.completion_members("points", "surface")
     cloud.location.x += 0.95
     surface.location.x += 1.9
 

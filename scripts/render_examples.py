@@ -19,12 +19,11 @@ def complete_beside_a_table(bpy: Any, scan: Path) -> None:
     bpy.ops.partwise.complete()
     source.hide_render = True
     root = bpy.context.active_object
-    cloud, surface = sorted(root.children, key=lambda child: child.name)
+    cloud, surface = scratch_blender.completion_members("points", "surface")
     root.location, root.scale = (0, 0, 0), (0.85 / surface.dimensions.z,) * 3
     added = np.array([value.value for value in cloud.data.attributes["added"].data])
     scanned = np.array([vertex.co for vertex in cloud.data.vertices])[~added]
-    colours = np.tile((0.12, 0.16, 0.22), (len(scanned), 1))
-    before = scratch_blender.addon_module("scene.objects").add_points(root, scanned, colours, 0.002)
+    before = scratch_blender.add_cloud(root, scanned)
     for place, item in enumerate((before, cloud, surface)):
         item.location.x, item.rotation_euler.z = (place - 2) * 1.05 / root.scale.x, 1.0
     bpy.context.scene.cursor.location = (1.45, 0, 0)

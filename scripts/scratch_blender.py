@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 ADDON = "bl_ext.user_default.partwise"
 
@@ -29,3 +30,16 @@ def clear() -> None:
 
 def addon_module(name: str) -> ModuleType:
     return importlib.import_module(f"{ADDON}.{name}")
+
+
+def add_cloud(parent: Any, points: Any) -> Any:
+    return addon_module("scene.scans").add_cloud(
+        parent, "Scan", addon_module("shared").capture.Capture.cloud(points)
+    )
+
+
+def completion_members(*kinds: str) -> list[Any]:
+    """Of the active completion."""
+    import bpy
+
+    return [addon_module("scene.completions").members(bpy.context.active_object, kind)[0] for kind in kinds]

@@ -8,6 +8,7 @@ from scipy.spatial import ConvexHull
 from skimage.measure import marching_cubes
 
 from ..arrays import Floats
+from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import apply, translation
@@ -35,6 +36,8 @@ def extract(occupancy: Occupancy, observed: Floats, limits: Floats) -> Mesh:
     kept = volumes > _CRUMB * volumes[1:].sum()
     kept |= np.bincount(islands[nodes], minlength=len(volumes)) > 0.002 * len(observed)
     field[~kept[islands]] = -0.5
+    if not (field > 0).any():
+        raise PartwiseError("No object can be made out in the scan. Select or scan more of it.")
     closed = np.pad(field, 1, constant_values=-8)
     air = ndimage.label(closed <= 0)[0]
     closed[air > air[0, 0, 0]] = 1  # sealed hollows

@@ -14,11 +14,14 @@ _RIVAL = 0.4  # a second thing this large, against the first, leaves it open whi
 
 
 def valid_returns(points: Floats) -> Mask:
-    """Scanners write a missed return as NaN, or pile them all up at the origin."""
+    """Scanners write a missed return as NaN, or pile them all up where they stood: mostly at the origin."""
     x, y, z = points.T
-    at_origin = (x == 0) & (y == 0) & (z == 0)
-    piled = np.count_nonzero(at_origin) > max(8, len(points) / 1000)
-    return np.isfinite(x + y + z) & ~(at_origin & piled)
+    valid = np.isfinite(x) & np.isfinite(y) & np.isfinite(z)
+    places, counts = np.unique(points[:: len(points) // 1000 + 1], axis=0, return_counts=True)
+    for pile in (np.zeros(3), *places[counts > 30]):
+        at_pile = (x == pile[0]) & (y == pile[1]) & (z == pile[2])
+        valid &= ~(at_pile & (np.count_nonzero(at_pile) > max(8, len(points) / 1000)))
+    return valid
 
 
 def without_strays(points: Floats) -> Floats:

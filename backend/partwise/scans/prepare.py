@@ -106,7 +106,7 @@ class Scan:
 
     @property
     def is_flat(self) -> bool:
-        return bool(np.linalg.eigvalsh(np.cov(self.sample.T))[0] < 1e-10)
+        return bool(np.linalg.eigvalsh(np.cov(apply(self.to_upright, self.body).T))[0] < 1e-12)
 
     def holds(self, points: Floats) -> Mask:
         """Which of these points, in the user's coordinates, are the object's."""
