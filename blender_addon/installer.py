@@ -132,7 +132,8 @@ def _follow(
         lines = log.read_text("utf-8", "replace").strip().splitlines() or ["the disk may be full"]
         cause = next((line for line in lines if line.startswith("ERROR")), lines[-1])
         raise errors.PartwiseError(
-            f"The installation failed ({cause[:200]}). Check the connection and the disk, and try again, or see {log}"
+            f"The installation failed ({cause[:200]}). Check the connection and the disk,"
+            f" and try again, or see {log}"
         )
 
 

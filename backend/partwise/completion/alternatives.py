@@ -41,7 +41,11 @@ class Completer:
             likeliest = auto and number == 0
             occupancy = inference.most_likely() if likeliest else inference.sample(self._random)
             mesh = reading.mesh(occupancy)
-            mended = auto and not surface.is_sound(mesh) and self._with_scaffold(reading, occupancy)
+            mended = (
+                auto
+                and (self._frames.rough or not surface.is_sound(mesh))
+                and self._with_scaffold(reading, occupancy)
+            )
             yield mended or reading.filling(occupancy, mesh, mirror=auto, cautious=likeliest)
 
     def by_spa_vae(self, copying: bool) -> Filling:

@@ -39,7 +39,7 @@ class Backdrop(NamedTuple):
     @property
     def is_certain(self) -> bool:
         """Rather than, perhaps, the piece's own base or underside."""
-        return (self.beyond > 0.35 and self.sectors >= 6) or self.bare > 0.5
+        return (self.beyond > 0.35 and self.sectors >= 6) or (self.beyond > 0.05 and self.bare > 0.5)
 
 
 def backdrops(points: Floats, random: np.random.Generator) -> list[Backdrop]:

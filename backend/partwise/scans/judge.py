@@ -10,45 +10,51 @@ from ..geometry.transforms import upright
 from ..models.frame_finder import VERDICTS, FrameFinder
 from ..models.tensors import to_array
 from .headings import own_frame, square_heading
-from .orient import ask
+from .orient import QUARTER, ask, off_square
 from .prepare import Scan, Survey
 
 _UPRIGHT, _STRANGE = VERDICTS.index("z"), len(VERDICTS) - 1
 _FINE, _CONVINCING = 0.3, 0.85  # chances of being upright: of the plain reading, and of any other
-_HOPELESS = 0.01  # a scan without a floor is turned only if it is less likely than this to be upright
-_SURELY_STRANGE = 0.85
+_HOPELESS = 0.02  # a scan that is less likely to be upright from every side is turned, or else doubted
+_SURELY_STRANGE = 0.9
 
 
 def judge(survey: Survey, up_is_known: bool, force: bool, model: FrameFinder) -> Scan:
     plain = survey.as_given()
     if plain.is_flat:
         raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")
-    chances = _chances(plain, model)
-    if chances[_UPRIGHT] > _FINE and not plain.crowded:
+    if _is_upright(plain, _FINE, model):
         return plain
+    chances = _chances(plain, 4, model)
+    hopeless = chances[:, _UPRIGHT].max() < _HOPELESS
     others = list(survey.on_other_floors(level=up_is_known))
     if plain.backdrops:
         others.append(survey.without_floor())
-    if not up_is_known and not plain.backdrops and chances[_UPRIGHT] < _HOPELESS:
-        axis = VERDICTS[chances[:_STRANGE].argmax()]
-        others.append(replace(plain, levelling=upright(axis) @ plain.levelling))
-    for other in others:
-        if not other.crowded and not other.is_flat and _chances(other, model)[_UPRIGHT] > _CONVINCING:
-            return other
-    # Taken for a floor, a table's top also has several things on it.
-    lying_room = chances[_STRANGE] > 0.5 and any(o.crowded and o.backdrops[0].is_certain for o in others)
-    if not force and (plain.crowded or lying_room):
+    elif hopeless and not up_is_known:
+        others.append(
+            replace(plain, levelling=upright(VERDICTS[chances[0, :_STRANGE].argmax()]) @ plain.levelling)
+        )
+    if convincing := next((other for other in others if _is_upright(other, _CONVINCING, model)), None):
+        return convincing
+    floored = (scan for scan in (plain, *others) if scan.backdrops and scan.backdrops[0].is_certain)
+    if not force and any(
+        scan.crowded for scan in floored if scan is plain or chances[0, _UPRIGHT] < _HOPELESS
+    ):
         raise Doubt("The scan holds several things, as a room does. Select or crop it to one piece.")
-    if not force and chances[_STRANGE] > _SURELY_STRANGE:
+    if not force and (hopeless or chances[:, _STRANGE].mean() > _SURELY_STRANGE):
         raise Doubt(
-            "This does not look like one piece of furniture. If it is a room, select or crop one piece."
+            "This does not look like one upright piece of furniture. If it is a room, select or crop one"
+            " piece. If it is tilted, turn it or state its up axis."
         )
     return plain
 
 
-def _chances(scan: Scan, model: FrameFinder) -> Floats:
-    """Of each of VERDICTS, in the scan's own axes."""
-    quarter = np.pi / 2
-    squared = (square_heading(scan.sample[:2000]) + quarter / 2) % quarter - quarter / 2
-    verdicts = ask(model, scan.sample, [own_frame(scan.sample, squared)], mirrored=False).verdicts
-    return to_array(verdicts.softmax(dim=1))[0]
+def _is_upright(scan: Scan, least: float, model: FrameFinder) -> bool:
+    return not scan.crowded and not scan.is_flat and _chances(scan, 1, model)[0, _UPRIGHT] > least
+
+
+def _chances(scan: Scan, turns: int, model: FrameFinder) -> Floats:
+    """Of each of VERDICTS, at so many quarter turns. The first row is in the scan's own axes."""
+    squared = off_square(square_heading(scan.sample[:2000]))
+    frames = [own_frame(scan.sample, squared + QUARTER * turn) for turn in np.arange(turns)]
+    return to_array(ask(model, scan.sample, frames, mirrored=turns > 1).verdicts.softmax(dim=1))

@@ -15,9 +15,9 @@ from ..models.volumes import hint_row
 from .headings import own_frame, square_heading
 
 _SNAP = np.radians(12)  # a heading this near the scan's straight edges is taken to be theirs
-_QUARTER, _STEP = np.pi / 2, 2 * np.pi / HEADINGS
+QUARTER, _STEP = np.pi / 2, 2 * np.pi / HEADINGS
 _TURNS = 8  # at which the network is asked
-_ROUGH = 2.0  # a logit
+_ROUGH = 1.0  # a logit
 _QUANTILE_ORDER = (2, 0, 1, 0)
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
@@ -65,11 +65,11 @@ class Frames:
         return float(guess.rough.mean())
 
     def _snapped(self, heading: float) -> float:
-        off_square = _off_square(heading - self._squared)
-        return heading - off_square if abs(off_square) < _SNAP else heading
+        astray = off_square(heading - self._squared)
+        return heading - astray if abs(astray) < _SNAP else heading
 
     def _find(self, quarters: int, quantile: int) -> Frame:
-        heading = self._heading + _QUARTER * quarters
+        heading = self._heading + QUARTER * quarters
         seen = own_frame(self._points, heading)
         guess = ask(self._model, self._points, [seen], self._hints.category)
         plain, mirrored = to_array(guess.gaps[:, quantile])
@@ -93,8 +93,8 @@ def ask(
     return model(clouds, to_tensor(hints, model))
 
 
-def _off_square(angle: float) -> float:
-    return (angle + _QUARTER / 2) % _QUARTER - _QUARTER / 2
+def off_square(angle: float) -> float:
+    return (angle + QUARTER / 2) % QUARTER - QUARTER / 2
 
 
 def _filling(box: Floats, frame: Frame, points: Floats) -> Frame:
@@ -102,8 +102,8 @@ def _filling(box: Floats, frame: Frame, points: Floats) -> Frame:
     if (np.abs(apply(np.linalg.inv(box), points)).max(axis=1) > 1.1).mean() > 0.05:
         raise PartwiseError("The scan does not lie inside the box. Move the box over it, or make it larger.")
     side = box[:2, np.linalg.norm(box[:2, :3], axis=0).argmax()]
-    off_square = _off_square(frame.heading - np.arctan2(side[1], side[0]))
-    filled = own_frame(apply(box, _CORNERS), frame.heading - off_square)
-    if abs(off_square) < _SNAP:
+    astray = off_square(frame.heading - np.arctan2(side[1], side[0]))
+    filled = own_frame(apply(box, _CORNERS), frame.heading - astray)
+    if abs(astray) < _SNAP:
         return filled
     return Frame(frame.heading, np.column_stack([frame.box[:, :2], filled.box[:, 2]]))

@@ -40,15 +40,15 @@ class Survey:
 
     def as_given(self) -> "Scan":
         """The plain reading: up is as stated, and only an unmistakable floor is one."""
-        floor = next((b for b in self._floors(level=True) if b.is_certain), None)
-        return (floor and self._standing_on(floor)) or self.without_floor()
+        floor = next(self._floors(level=True), None)
+        return (floor and floor.is_certain and self._standing_on(floor)) or self.without_floor()
 
     def without_floor(self) -> "Scan":
         return Scan(self, self.studied, self.turn)
 
     def on_other_floors(self, level: bool) -> Iterator["Scan"]:
         """Readings with a less certain floor: a `level` one, or one in any direction."""
-        floors = (floor for floor in self._floors(level) if floor.beyond > 0.05 or floor.bare)
+        floors = (floor for floor in self._floors(level) if floor.beyond > 0.05)
         return filter(None, map(self._standing_on, floors))
 
     def _floors(self, level: bool) -> Iterator[Backdrop]:
