@@ -14,14 +14,14 @@ from ..pack import Pack
 from ..scans.headings import own_frame
 from ..scans.orient import Frames, Hints
 from ..scans.prepare import SAMPLE_POINTS, Scan
-from . import surface, twins
+from . import twins
 from .infer import Inference, Occupancy
 from .reading import NO_POINTS, Filling, Reading
 from .scaffold import fit_pieces
 
 _COMPARED = 500  # points of each alternative
 _ON_SCAFFOLD = 0.03  # of the diagonal
-_EXPLAINED = {False: 0.85, True: 0.5}  # the least share of a clean and of a rough scan on its scaffold
+_EXPLAINED = 0.5  # the least share of a scan that lies on its scaffold
 
 
 class Completer:
@@ -40,13 +40,8 @@ class Completer:
             reading, inference = self._encoded[id(frame)]
             likeliest = auto and number == 0
             occupancy = inference.most_likely() if likeliest else inference.sample(self._random)
-            mesh = reading.mesh(occupancy)
-            mended = (
-                auto
-                and (self._frames.rough or not surface.is_sound(mesh))
-                and self._with_scaffold(reading, occupancy)
-            )
-            yield mended or reading.filling(occupancy, mesh, mirror=auto, cautious=likeliest)
+            mended = auto and self._frames.rough and self._with_scaffold(reading, occupancy)
+            yield mended or reading.filling(occupancy, mirror=auto, cautious=likeliest)
 
     def by_spa_vae(self, copying: bool) -> Filling:
         """Completion-S if `copying`, and else Completion-R."""
@@ -70,24 +65,24 @@ class Completer:
     def _with_scaffold(self, reading: Reading, occupancy: Occupancy) -> Filling | None:
         """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
         self._scaffolds = self._scaffolds or self._fit(reading, occupancy)
-        scaffold, scanned, rough = next(self._scaffolds, None), self._scan.sample, self._frames.rough
+        scaffold, scanned = next(self._scaffolds, None), self._scan.sample
         if scaffold is None:
             return None
         lent, reach = scaffold.sample(SAMPLE_POINTS, self._random), _ON_SCAFFOLD * reading.frame.diagonal
         explained = distances(scanned, lent, reach) < reach
-        if explained.mean() < _EXPLAINED[rough]:
+        if explained.mean() < _EXPLAINED:
             return None
-        scanned = scanned[explained] if rough else scanned
+        scanned = scanned[explained]
         both = np.vstack([scanned, lent[distances(lent, scanned, reach) >= reach]])
         frame = own_frame(both, reading.frame.heading)
         frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
         reading, occupancy = self._reading(frame), self._inference(self._resampled(both), frame).most_likely()
-        return reading.filling(occupancy, reading.mesh(occupancy), mirror=True, cautious=False)
+        return reading.filling(occupancy, mirror=False, cautious=False)
 
     def _fit(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
         model, points = self._pack.generator, apply(reading.to_canonical, self._scan.sample)
         believed = occupancy.at(points) > 0
-        points = points[believed] if self._frames.rough and believed.mean() > 0.3 else points
+        points = points[believed] if believed.mean() > 0.3 else points
         kinds = [
             kind
             for kind in model.config.categories

@@ -23,13 +23,9 @@ class Occupancy:
     """Logits on a grid over the frame's cube. Positions are canonical: see Frame."""
 
     def __init__(self, logits: Floats, frame: Frame) -> None:
-        self.logits, self._frame = logits, frame
+        self.logits = logits
         to_grid = affine(np.eye(3) * (SIDE - 1) / 2, (SIDE - 1) / 2)
         self.to_grid = to_grid @ frame.to_cube() @ np.linalg.inv(frame.to_canonical())
-
-    def widened(self) -> "Occupancy":
-        """Each node takes the highest logit within two cells."""
-        return Occupancy(ndimage.maximum_filter(self.logits, 5), self._frame)
 
     def at(self, points: Floats) -> Floats:
         nodes = apply(self.to_grid, points).T

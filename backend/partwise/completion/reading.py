@@ -14,6 +14,8 @@ from .evidence import Evidence
 from .infer import Occupancy
 
 NO_POINTS = np.empty((0, 3))
+_LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
+_LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places, so the level is lower
 
 
 class Filling(NamedTuple):
@@ -34,17 +36,19 @@ class Reading:
     ) -> None:
         self.frame, self.to_canonical, self._rough = frame, frame.to_canonical(), rough
         self.back = np.linalg.inv(self.to_canonical)
-        self.evidence = Evidence(apply(self.to_canonical, points), random)
         self.box = OUTWARD * np.ptp(frame.box, axis=0) / 2 / frame.diagonal
+        self.evidence = Evidence(apply(self.to_canonical, points), self.box, random)
         self.stated_sides = np.full((2, 3), hints.box is not None)
         self.stated_sides[0, 2] |= hints.floor is not None
 
     def mesh(self, occupancy: Occupancy) -> Mesh:
         """Canonical."""
         certain = NO_POINTS if self._rough else self.evidence.observed
-        return surface.extract(occupancy, certain, np.where(self.stated_sides, self.box, OUTWARD))
+        level = _LEVEL - _LENIENCE * self.evidence.unreached
+        return surface.extract(occupancy, level, certain, np.where(self.stated_sides, self.box, OUTWARD))
 
-    def filling(self, occupancy: Occupancy, mesh: Mesh, mirror: bool, cautious: bool) -> Filling:
+    def filling(self, occupancy: Occupancy, mirror: bool, cautious: bool) -> Filling:
+        mesh = self.mesh(occupancy)
         copies = self.evidence.mirrored(occupancy) if mirror and not self._rough else NO_POINTS
         guessed = self.evidence.surface_points(mesh, copies, occupancy if cautious else None)
         return Filling(copies, copies * (-1, 1, 1), guessed, mesh, self._rough).moved(self.back)

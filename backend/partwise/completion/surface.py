@@ -3,8 +3,6 @@
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import ConvexHull
 from skimage.measure import marching_cubes
 
 from ..arrays import Floats
@@ -14,15 +12,13 @@ from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import apply, translation
 from .infer import AIR, SIDE, Occupancy
 
-_LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
-_IN_ONE_PIECE, _FOOT = 0.97, 0.05
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
 
 
-def extract(occupancy: Occupancy, observed: Floats, limits: Floats) -> Mesh:
-    """The mesh holds the `observed` points, and stays within the (2, 3) `limits`."""
-    field = occupancy.logits - _LEVEL
+def extract(occupancy: Occupancy, level: float, observed: Floats, limits: Floats) -> Mesh:
+    """The surface at a logit. It holds the `observed` points, and stays within the (2, 3) `limits`."""
+    field = occupancy.logits - level
     first, last = apply(occupancy.to_grid, limits)
     for axis in range(3):
         steps = np.arange(SIDE)
@@ -46,21 +42,9 @@ def extract(occupancy: Occupancy, observed: Floats, limits: Floats) -> Mesh:
     mesh = smooth(mesh, 2)
     inward = -THICKENING * mesh.normals()
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
-    depth = (occupancy.at(mesh.vertices + inward) - _LEVEL) * SOFTNESS / THICKENING
+    depth = (occupancy.at(mesh.vertices + inward) - level) * SOFTNESS / THICKENING
     mesh = smooth(Mesh(mesh.vertices + inward * depth.clip(0, _SHRINK)[:, None], mesh.faces), 2)
     return Mesh(mesh.vertices.clip(*limits), mesh.faces)
-
-
-def is_sound(mesh: Mesh) -> bool:
-    """Whether it is in one piece, and its weight falls inside its feet."""
-    vertices, faces = mesh
-    links = csr_array((np.ones(len(faces)), faces.T[:2]), shape=(len(vertices),) * 2)
-    links += csr_array((np.ones(len(faces)), faces.T[1:]), shape=links.shape)
-    if np.bincount(connected_components(links, directed=False)[1]).max() < _IN_ONE_PIECE * len(vertices):
-        return False
-    feet = vertices[vertices[:, 2] < vertices[:, 2].min() + _FOOT, :2]
-    edges = ConvexHull(feet, qhull_options="QJ").equations
-    return bool((edges @ (*vertices[:, :2].mean(axis=0), 1) < -_FOOT / 2).all())
 
 
 def smooth(mesh: Mesh, passes: int) -> Mesh:
