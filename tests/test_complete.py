@@ -162,6 +162,13 @@ def test_alternatives_differ_where_the_scan_says_nothing_and_agree_where_it_does
     assert max(gaps(result.mesh.vertices, results[0].mesh.vertices).max() for result in results) > 0.06
 
 
+def test_bare_legs_get_a_seat_that_joins_them():
+    (result,) = complete(TRUTH[TRUTH[:, 2] < 0.38], category="chair")
+    islands = trimesh.Trimesh(*result.mesh, process=False).split(only_watertight=False)
+    assert max(island.area for island in islands) > 0.97 * result.mesh.area()
+    assert result.mesh.vertices[:, 2].max() > 0.6
+
+
 def test_a_mirrored_leg_takes_its_twins_colour():
     rear_left_leg = (SCAN[:, 0] < -0.1) & (SCAN[:, 1] > 0.1) & (SCAN[:, 2] < 0.43)
     colours = np.where(rear_left_leg[:, None], (255, 0, 0), (0, 0, 255)).astype(np.uint8)

@@ -1,13 +1,14 @@
 """The ways to fill in a scan. Each gives Fillings, whose positions are upright: see Scan."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry.frame import Frame
+from ..geometry.frame import MARGIN, Frame
 from ..geometry.mesh import Mesh
-from ..geometry.points import distances, resample, subsample, thin
+from ..geometry.points import distances, resample, thin
 from ..geometry.transforms import apply
 from ..options import FURNITURE
 from ..pack import Pack
@@ -20,28 +21,29 @@ from .reading import NO_POINTS, Filling, Reading
 from .scaffold import fit_pieces
 
 _COMPARED = 500  # points of each alternative
+_RANKED = 16  # scaffolds
 _ON_SCAFFOLD = 0.03  # of the diagonal
 _EXPLAINED = 0.5  # the least share of a scan that lies on its scaffold
+_WIDE_OPEN = 0.25  # with more of the box beyond the scan, the factor VAE alone gives ragged shapes
 
 
 class Completer:
     def __init__(self, scan: Scan, hints: Hints, pack: Pack, random: np.random.Generator) -> None:
         self._scan, self._hints, self._pack, self._random = scan, hints, pack, random
         self._frames = Frames(scan.sample, pack.frame_finder, hints)
-        self._encoded: dict[int, tuple[Reading, Inference]] = {}
-        self._scaffolds: Iterator[Mesh] | None = None
+        self._by_frame: dict[int, tuple[Reading, Inference]] = {}
 
     def by_factor_vae(self, count: int, auto: bool) -> Iterator[Filling]:
-        """Random draws, of the frame as well as of the shape. With `auto`, the likeliest comes first."""
+        """Random draws, of the frame as well as of the shape.
+
+        With `auto`, the likeliest comes first, and a scan that says too little gets scaffolds.
+        """
         frames = [self._frames.most_likely(), *self._frames.others(count - 1, self._random.spawn(1)[0])]
+        reading, inference = self._encoded(frames[0])
+        needs_scaffold = auto and (self._frames.rough or reading.unreached > _WIDE_OPEN)
+        scaffolded = self._scaffolded(reading, inference) if needs_scaffold else iter(())
         for number, frame in enumerate(frames):
-            if id(frame) not in self._encoded:
-                self._encoded[id(frame)] = self._reading(frame), self._inference(self._scan.sample, frame)
-            reading, inference = self._encoded[id(frame)]
-            likeliest = auto and number == 0
-            occupancy = inference.most_likely() if likeliest else inference.sample(self._random)
-            mended = auto and self._frames.rough and self._with_scaffold(reading, occupancy)
-            yield mended or reading.filling(occupancy, mirror=auto, cautious=likeliest)
+            yield next(scaffolded, None) or self._drawn(frame, mirror=auto, likeliest=auto and number == 0)
 
     def by_spa_vae(self, copying: bool) -> Filling:
         """Completion-S if `copying`, and else Completion-R."""
@@ -62,34 +64,56 @@ class Completer:
         mesh = reading.mesh(self._inference(self._resampled(both), reading.frame).most_likely())
         return Filling(copies[kept], sources[kept], NO_POINTS, mesh).moved(reading.back)
 
-    def _with_scaffold(self, reading: Reading, occupancy: Occupancy) -> Filling | None:
-        """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
-        self._scaffolds = self._scaffolds or self._fit(reading, occupancy)
-        scaffold, scanned = next(self._scaffolds, None), self._scan.sample
-        if scaffold is None:
-            return None
-        lent, reach = scaffold.sample(SAMPLE_POINTS, self._random), _ON_SCAFFOLD * reading.frame.diagonal
-        explained = distances(scanned, lent, reach) < reach
-        if explained.mean() < _EXPLAINED:
-            return None
-        scanned = scanned[explained]
-        both = np.vstack([scanned, lent[distances(lent, scanned, reach) >= reach]])
-        frame = own_frame(both, reading.frame.heading)
-        frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
-        reading, occupancy = self._reading(frame), self._inference(self._resampled(both), frame).most_likely()
-        return reading.filling(occupancy, mirror=False, cautious=False)
+    def _drawn(self, frame: Frame, mirror: bool, likeliest: bool) -> Filling:
+        reading, inference = self._encoded(frame)
+        occupancy = inference.most_likely() if likeliest else inference.sample(self._random)
+        return reading.filling(occupancy, mirror, cautious=likeliest)
 
-    def _fit(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
+    def _scaffolded(self, reading: Reading, inference: Inference) -> Iterator[Filling]:
+        """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
+        occupancy, scanned, rough = inference.most_likely(), self._scan.sample, self._frames.rough
+        seen, reach = own_frame(scanned, reading.frame.heading), _ON_SCAFFOLD * reading.frame.diagonal
+        for scaffold in self._scaffolds(reading, occupancy):
+            lent = scaffold.sample(SAMPLE_POINTS, self._random)
+            explained = distances(scanned, lent, reach) < reach
+            if explained.mean() < _EXPLAINED:
+                continue
+            lent = lent[distances(lent, scanned, reach) >= reach]
+            if not rough:  # within its own box, a clean scan is better evidence
+                lent = lent[np.abs(apply(seen.to_cube(), lent)).max(axis=1) > 1 / MARGIN]
+            both = np.vstack([scanned[explained] if rough else scanned, lent])
+            frame = own_frame(both, reading.frame.heading)
+            frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
+            whole = self._inference(self._resampled(both), frame).most_likely()
+            yield self._reading(frame).filling(whole, mirror=True, cautious=False)
+
+    def _scaffolds(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
+        """The best first."""
         model, points = self._pack.generator, apply(reading.to_canonical, self._scan.sample)
-        believed = occupancy.at(points) > 0
-        points = points[believed] if believed.mean() > 0.3 else points
-        kinds = [
-            kind
-            for kind in model.config.categories
-            if kind in ([self._hints.category] if self._hints.category else FURNITURE)
-        ]
-        fitted = fit_pieces(model, points, reading.box, ~reading.stated_sides, occupancy, kinds, self._random)
-        return (mesh.moved(reading.back) for mesh in (fitted if kinds else ()))
+        wanted = [self._hints.category] if self._hints.category else FURNITURE
+        kinds = [kind for kind in model.config.categories if kind in wanted]
+        if not kinds:
+            return
+
+        def fitted(targets: Floats) -> Iterator[Mesh]:
+            return fit_pieces(
+                model, targets, reading.box, ~reading.stated_sides, occupancy, kinds, self._random
+            )
+
+        if self._frames.rough:
+            believed = occupancy.at(points) > 0
+            meshes = fitted(points[believed] if believed.mean() > 0.3 else points)
+        else:  # the scan says too little, so its likeliest surface has a say as well
+            guess = reading.mesh(occupancy)
+            both = self._resampled(np.vstack([points, guess.sample(len(points), self._random)]))
+            best = list(islice(fitted(both), _RANKED))
+            meshes = (best[n] for n in _chamfers([guess, *best], self._random)[0, 1:].argsort())
+        yield from (mesh.moved(reading.back) for mesh in meshes)
+
+    def _encoded(self, frame: Frame) -> tuple[Reading, Inference]:
+        if id(frame) not in self._by_frame:
+            self._by_frame[id(frame)] = self._reading(frame), self._inference(self._scan.sample, frame)
+        return self._by_frame[id(frame)]
 
     def _reading(self, frame: Frame) -> Reading:
         return Reading(self._scan.even, frame, self._hints, self._frames.rough, self._random)
@@ -105,8 +129,14 @@ def best_first(fillings: list[Filling], random: np.random.Generator) -> list[Fil
     """If any of them may be the truth, the best is the one nearest to all the others."""
     if len(fillings) < 3:
         return fillings
-    clouds = [resample(subsample(f.mesh.vertices, _COMPARED, random), _COMPARED, random) for f in fillings]
+    gaps = _chamfers([filling.mesh for filling in fillings], random).sum(axis=1)
+    return [fillings[number] for number in gaps.argsort(kind="stable")]
+
+
+def _chamfers(meshes: list[Mesh], random: np.random.Generator) -> Floats:
+    """(n, n) distances between them."""
+    clouds = [mesh.sample(_COMPARED, random) for mesh in meshes]
     one_way = np.array(
         [distances(np.vstack(clouds), cloud).reshape(len(clouds), -1).mean(axis=1) for cloud in clouds]
     )
-    return [fillings[number] for number in (one_way + one_way.T).sum(axis=1).argsort(kind="stable")]
+    return one_way + one_way.T

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..geometry.mesh import Mesh
-from ..geometry.points import bounds, distances, spacing, tree
+from ..geometry.points import distances, spacing, tree
 from .infer import Occupancy
 
 _SPACINGS = 0.004, 0.009  # added points are as dense as the scan's, within these limits
@@ -12,16 +12,14 @@ COPY_GAP, SURFACE_GAP = 0.008, 0.014  # nearer than this to what is known, a poi
 _POSSIBLE = -0.3  # a logit
 # The less of the object is missing, the likelier new surface is a mistake. For each share that is
 # missing, the logit that the model must give just beneath a point of it:
-_MISSING, _SURE = (0.1, 0.3, 0.5, 0.9), (2.3, 1.1, 1.0, 0)
+_MISSING, _SURE = (0.1, 0.3), (2.3, 1.0)
 _BENEATH = 0.006
 
 
 class Evidence:
-    def __init__(self, observed: Floats, box: Floats, random: np.random.Generator) -> None:
+    def __init__(self, observed: Floats, random: np.random.Generator) -> None:
         self.observed, self._random, self._tree = observed, random, tree(observed)
         self.spacing = float(np.clip(spacing(self._tree, random), *_SPACINGS))
-        reached = np.ptp(bounds(observed), axis=0) / np.ptp(box, axis=0).clip(1e-9)
-        self.unreached = float(1 - reached.clip(0, 1).prod())  # the share of the box beyond the scan
 
     def is_new(self, points: Floats, gap: float = COPY_GAP) -> Mask:
         return np.isinf(self._tree.query(points, distance_upper_bound=gap)[0])
@@ -39,5 +37,5 @@ class Evidence:
         new = self.is_new(points, SURFACE_GAP)
         new[new] = distances(points[new], copies, SURFACE_GAP) >= SURFACE_GAP
         if cautious and new.any():
-            new[new] = cautious.at(beneath[new]) > np.interp(new.mean() + self.unreached, _MISSING, _SURE)
+            new[new] = cautious.at(beneath[new]) > np.interp(new.mean(), _MISSING, _SURE)
         return points[new]

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.frame import OUTWARD, Frame
 from ..geometry.mesh import Mesh
+from ..geometry.points import bounds
 from ..geometry.transforms import apply
 from ..scans.orient import Hints
 from . import surface
@@ -37,14 +38,16 @@ class Reading:
         self.frame, self.to_canonical, self._rough = frame, frame.to_canonical(), rough
         self.back = np.linalg.inv(self.to_canonical)
         self.box = OUTWARD * np.ptp(frame.box, axis=0) / 2 / frame.diagonal
-        self.evidence = Evidence(apply(self.to_canonical, points), self.box, random)
+        self.evidence = Evidence(apply(self.to_canonical, points), random)
+        reached = np.ptp(bounds(self.evidence.observed), axis=0) / (2 * frame.extent)
+        self.unreached = float(1 - reached.clip(0, 1).prod())  # the share of the box beyond the scan
         self.stated_sides = np.full((2, 3), hints.box is not None)
         self.stated_sides[0, 2] |= hints.floor is not None
 
     def mesh(self, occupancy: Occupancy) -> Mesh:
         """Canonical."""
         certain = NO_POINTS if self._rough else self.evidence.observed
-        level = _LEVEL - _LENIENCE * self.evidence.unreached
+        level = _LEVEL - _LENIENCE * self.unreached
         return surface.extract(occupancy, level, certain, np.where(self.stated_sides, self.box, OUTWARD))
 
     def filling(self, occupancy: Occupancy, mirror: bool, cautious: bool) -> Filling:
