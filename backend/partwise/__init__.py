@@ -14,6 +14,8 @@ _HOMES = {
     "jobs.decompose": ("decompose",),
     "jobs.edit": ("resize", "variations", "blend"),
     "jobs.render": ("render",),
+    "jobs.train": ("train",),
+    "jobs.evaluate": ("evaluate",),
     "io.read": ("read_scan",),
     "io.write": ("write_assembly", "write_completion"),
     "assembly": ("Assembly",),

@@ -21,11 +21,22 @@ def read_card(folder: Path = BUNDLED) -> dict[str, Any]:
     try:
         if card["version"] > VERSION:
             raise PartwiseError(f"The pack {folder} needs a newer Partwise.")
-        categories(card)
+        categories(card), scan_categories(card)
     except (KeyError, TypeError) as error:
         raise PartwiseError(f"The card of the model pack {folder} is damaged. Install it again.") from error
     return card
 
 
+def generators(card: dict[str, Any]) -> dict[str, str]:
+    """The model that makes each category. One that was trained for it replaces the general one."""
+    names = ["generator", *(name for name in card["models"] if name.startswith("generator-"))]
+    return {category: name for name in names for category in card["models"][name]["config"]["categories"]}
+
+
 def categories(card: dict[str, Any]) -> list[str]:
-    return card["models"]["generator"]["config"]["categories"]
+    return list(generators(card))
+
+
+def scan_categories(card: dict[str, Any]) -> list[str]:
+    """Those that Complete can be told."""
+    return card["models"]["completer"]["config"]["categories"]

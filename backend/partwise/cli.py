@@ -9,7 +9,7 @@ from pathlib import Path
 from . import __version__
 from .card import BUNDLED
 from .errors import PartwiseError
-from .options import DEVICES, MAX_DETAIL, METHODS, UP_AXES
+from .options import DEVICES, EVALUATIONS, MAX_DETAIL, METHODS, TRAINABLE, UP_AXES
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -60,16 +60,32 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument("--workers", type=int, default=1, help="Blenders to run at once on this machine")
     render.add_argument("--scheduler", default="", metavar="ADDRESS", help="of a Dask cluster to render on")
 
+    train = commands.add_parser("train", help="make a model pack from your own shapes")
+    train.add_argument("model", type=str.lower, choices=TRAINABLE)
+    train.add_argument("folder", type=Path, metavar="FOLDER", help="of meshes; for the generator, clouds too")
+    train.add_argument("--category", required=True, metavar="NAME", help="what they are: old or new")
+    train.add_argument("--minutes", type=float, default=10)
+    train.add_argument("--height", type=float, default=0, metavar="METRES", help="default: each file's own")
+    train.add_argument("--scratch", action="store_true", help="start from random weights")
+
+    evaluate = commands.add_parser("evaluate", help="score results with the papers' measures")
+    evaluate.add_argument("kind", type=str.lower, choices=EVALUATIONS)
+    evaluate.add_argument("results", type=Path, metavar="RESULTS")
+    evaluate.add_argument("truth", type=Path, metavar="TRUTH")
+    evaluate.add_argument("--points", action="store_true", help="score the .ply files, not the .glb files")
+    evaluate.add_argument("--emd-points", type=int, default=256, metavar="N", help="0 leaves EMD out")
+
     doctor = commands.add_parser("doctor", help="check the installation, and say which device is used")
 
     for command in (complete, decompose):
         command.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    for command in (complete, decompose, train):
         command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or y for GLB")
     for command in (generate, complete):
         command.add_argument("--seed", type=int, default=0)
-    for command in (generate, complete, doctor):
+    for command in (generate, complete, train, doctor):
         command.add_argument("--pack", type=Path, default=BUNDLED, help="a model pack's folder")
         command.add_argument("--device", type=str.lower, choices=DEVICES, default="")
-    for command in (generate, complete, decompose, render):
+    for command in (generate, complete, decompose, render, train):
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser

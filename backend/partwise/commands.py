@@ -1,5 +1,6 @@
 """What each command of `partwise` does. Heavy imports wait until the arguments have been checked."""
 
+import json
 import sys
 import warnings
 from argparse import Namespace
@@ -112,6 +113,26 @@ def render(arguments: Namespace) -> int:
         f"Rendered {report.rendered}, kept {report.kept} and failed {len(report.failures)} in {arguments.out}"
     )
     return 1 if report.failures else 0
+
+
+def train(arguments: Namespace) -> int:
+    from .jobs.train import train
+    from .pack import Pack
+
+    options = {name: getattr(arguments, name) for name in ("scratch", "up", "height")}
+    pack, out = Pack(arguments.pack, arguments.device), arguments.out
+    train(arguments.model, arguments.folder, arguments.category, arguments.minutes, out, pack=pack, **options)
+    print(f"Wrote the pack {out}. Its losses and samples are pictured in {out / 'training'}")
+    return 0
+
+
+def evaluate(arguments: Namespace) -> int:
+    from .jobs.evaluate import evaluate
+
+    options = {"points": arguments.points, "emd_points": arguments.emd_points}
+    scores = evaluate(arguments.kind, arguments.results, arguments.truth, **options)
+    print(json.dumps({name: round(score, 6) for name, score in scores.items()}))
+    return 0
 
 
 def doctor(arguments: Namespace) -> int:

@@ -37,6 +37,15 @@ def why_unusable(name: str) -> str:
     return ""
 
 
+@cache
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it has instructions for it. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return device.type == "cpu" and any(present for name, present in features.items() if "bf16" in name)
+
+
 def free_memory(device: torch.device) -> None:
     if device.type in ("cuda", "mps") and not why_unusable(device.type):
         getattr(torch, device.type).empty_cache()

@@ -6,16 +6,17 @@ import sys
 import torch
 
 from . import __version__
+from .card import categories
 from .devices import why_unusable
 from .jobs.generate import generate
-from .pack import MODELS, Pack
+from .pack import Pack
 
 
 def examine(pack: Pack) -> dict[str, str]:
     """Really loads every model and runs one. Raises PartwiseError if the pack is damaged."""
-    generate(pack.card["models"]["generator"]["config"]["categories"][0], pack=pack)
-    for name in MODELS:
-        getattr(pack, name)
+    generate(categories(pack.card)[0], pack=pack)
+    for name in pack.card["models"]:
+        pack.model(name)
     device = pack.device
     model = f" ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else ""
     return {

@@ -11,6 +11,8 @@ METHODS = {
     "reconstruction": "Encode the scan and decode it as parts (SPA-VAE's Completion-R)",
 }
 FURNITURE = ("chair", "stool", "bench", "sofa", "table", "bed", "shelf", "cabinet")
+TRAINABLE = ("generator", "completer")
+EVALUATIONS = ("generation", "completion", "reconstruction", "parts")
 DEVICES = ("auto", "cuda", "mps", "cpu")
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
@@ -24,6 +26,7 @@ MAX_SEED = 2**31 - 1
 MAX_COUNT = 100_000  # pieces in one command
 MAX_SAMPLES = 50  # completions of one scan
 MAX_DETAIL = 10
+MAX_MINUTES = 100_000  # of training
 MIN_POINTS, MAX_POINTS = 100, 20_000_000
 
 

@@ -5,24 +5,30 @@ import json
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import asdict
-from functools import cache, cached_property, wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load, save_file
+from safetensors.torch import load, save
 
-from .card import BUNDLED, CARD_NAME, FORMAT, VERSION, read_card
+from .card import BUNDLED, CARD_NAME, FORMAT, VERSION, generators, read_card
 from .devices import chosen_device, free_memory
 from .errors import Notice, PartwiseError
+from .files import whole_file
 from .models.factor_vae import FactorVae, FactorVaeConfig
 from .models.frame_finder import FrameFinder, FrameFinderConfig
 from .models.spa_vae.config import SpaVaeConfig
 from .models.spa_vae.model import SpaVae
 
-MODELS = ("generator", "completer", "frame_finder")
+_CLASSES: dict[str, tuple[type, type]] = {
+    "generator": (SpaVae, SpaVaeConfig),
+    "completer": (FactorVae, FactorVaeConfig),
+    "frame_finder": (FrameFinder, FrameFinderConfig),
+}
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
@@ -34,32 +40,45 @@ class Pack:
     def __init__(self, folder: Path | str = BUNDLED, device: torch.device | str = "") -> None:
         self.folder, self.card = Path(folder), read_card(Path(folder))
         self.device = chosen_device(device) if isinstance(device, str) else device
+        self._generator = "generator"
+        self._loaded: dict[str, Any] = {}
 
-    @cached_property
+    def for_category(self, category: str) -> "Pack":
+        """The same pack, with the generator that makes this category as its `generator`."""
+        view = copy(self)
+        view._generator = generators(self.card).get(category, "generator")
+        return view
+
+    @property
     def generator(self) -> SpaVae:
-        return self._load("generator", SpaVae, SpaVaeConfig)
+        return self.model(self._generator)
 
-    @cached_property
+    @property
     def completer(self) -> FactorVae:
-        return self._load("completer", FactorVae, FactorVaeConfig)
+        return self.model("completer")
 
-    @cached_property
+    @property
     def frame_finder(self) -> FrameFinder:
-        return self._load("frame_finder", FrameFinder, FrameFinderConfig)
+        return self.model("frame_finder")
 
     @property
     def latent_tag(self) -> str:
-        """Latents are interchangeable exactly between packs with the same tag."""
-        return self.card["models"]["generator"]["sha256"][:12]
+        """Latents are interchangeable exactly between generators with the same tag."""
+        return self.card["models"][self._generator]["sha256"][:12]
+
+    def model(self, name: str) -> Any:
+        if name not in self._loaded:
+            self._loaded[name] = self._load(name)
+        return self._loaded[name]
 
     def release(self) -> None:
         """Gives back the models' memory. They are loaded again when they are needed."""
-        for name in MODELS:
-            vars(self).pop(name, None)
+        self._loaded.clear()
         free_memory(self.device)
 
-    def _load(self, name: str, model_class: type, config_class: type) -> Any:
+    def _load(self, name: str) -> Any:
         try:
+            model_class, config_class = _CLASSES[name.partition("-")[0]]
             entry, content = self.card["models"][name], (self.folder / f"{name}.safetensors").read_bytes()
             if hashlib.sha256(content).hexdigest() != entry["sha256"]:
                 raise ValueError("The weights are not those that the card names.")
@@ -109,15 +128,12 @@ def _tuples(value: Any) -> Any:
 
 def write_pack(folder: Path, models: dict[str, SpaVae | FactorVae | FrameFinder], **about: Any) -> None:
     """Stores the weights in half precision. `about` goes on the card as it is."""
-    folder.mkdir(parents=True, exist_ok=True)
     entries = {}
     for name, model in models.items():
-        path = folder / f"{name}.safetensors"
-        state = model.state_dict()
-        save_file({k: v.half() if v.is_floating_point() else v for k, v in state.items()}, path)
-        entries[name] = {
-            "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
-            "config": asdict(model.config),
-        }
+        content = save({k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()})
+        with whole_file(folder / f"{name}.safetensors") as file:
+            file.write(content)
+        entries[name] = {"sha256": hashlib.sha256(content).hexdigest(), "config": asdict(model.config)}
     card = {"format": FORMAT, "version": VERSION, "models": entries, **about}
-    (folder / CARD_NAME).write_text(json.dumps(card, indent=1, ensure_ascii=False) + "\n", "utf-8")
+    with whole_file(folder / CARD_NAME) as file:
+        file.write(json.dumps(card, indent=1, ensure_ascii=False).encode() + b"\n")

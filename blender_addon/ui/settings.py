@@ -11,10 +11,6 @@ from .. import backend_link
 from ..shared import card, errors, options
 
 AXES = [(axis.upper(), axis.upper(), "") for axis in options.UP_AXES]
-_KINDS = [
-    ("ANY", "Any", "Partwise finds out"),
-    *((name.upper(), name.title(), "") for name in options.FURNITURE),
-]
 _METHODS = [(name.upper(), name.title(), about) for name, about in options.METHODS.items()]
 _OUTPUTS = [
     ("PARTS", "Parts", "One mesh object for each part; repeated parts share a mesh"),
@@ -29,12 +25,14 @@ def _number(category: str) -> int:
 
 
 @cache  # which also keeps the strings alive, as Blender needs
-def _categories_in(pack: str) -> list[tuple[str, str, str, int]]:
+def _categories_in(pack: str, of_scans: bool = False) -> list[tuple[str, str, str, int]]:
     try:
-        names = card.categories(card.read_card(Path(pack) if pack else card.BUNDLED))
+        listed = card.scan_categories if of_scans else card.categories
+        names = listed(card.read_card(Path(pack) if pack else card.BUNDLED))
     except errors.PartwiseError:  # the click will say what is wrong with it
         names = list(options.FURNITURE)
-    return [(name.upper(), name.title(), "", _number(name)) for name in names]
+    items = [(name.upper(), name.replace("_", " ").title(), "", _number(name)) for name in names]
+    return [("ANY", "Any", "Partwise finds out", 0)] * of_scans + items
 
 
 def side(name: str) -> FloatProperty:
@@ -77,7 +75,11 @@ class CompleteOptions:
         soft_max=10,
     )
     variant: IntProperty(name="Seed", description="Which random alternatives are drawn", min=0)
-    kind: EnumProperty(name="Category", description="What the scan shows, if you know", items=_KINDS)
+    kind: EnumProperty(
+        name="Category",
+        description="What the scan shows, if you know",
+        items=lambda self, context: _categories_in(backend_link.pack_folder(), of_scans=True),
+    )
     up: EnumProperty(
         name="Up",
         description="The axis along which the scanned object stands",

@@ -10,7 +10,6 @@ from ..geometry.frame import MARGIN, Frame
 from ..geometry.mesh import Mesh
 from ..geometry.points import distances, resample, thin
 from ..geometry.transforms import apply
-from ..options import FURNITURE
 from ..pack import Pack
 from ..scans.headings import own_frame
 from ..scans.orient import Frames, Hints
@@ -89,11 +88,12 @@ class Completer:
 
     def _scaffolds(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
         """The best first."""
-        model, points = self._pack.generator, apply(reading.to_canonical, self._scan.sample)
-        wanted = [self._hints.category] if self._hints.category else FURNITURE
+        model = self._pack.for_category(self._hints.category).generator
+        wanted = [self._hints.category] if self._hints.category else self._pack.completer.config.categories
         kinds = [kind for kind in model.config.categories if kind in wanted]
-        if not kinds:
+        if len(kinds) < len(wanted):  # it may be a thing that this generator has never seen
             return
+        points = apply(reading.to_canonical, self._scan.sample)
 
         def fitted(targets: Floats) -> Iterator[Mesh]:
             return fit_pieces(

@@ -1,9 +1,9 @@
 """A simulated depth camera."""
 
 import numpy as np
-from embreex import mesh_construction, rtcore_scene
 
 from ..arrays import Floats
+from ..errors import SetupError
 from ..geometry.mesh import Mesh
 from ..geometry.points import bounds
 from ..geometry.transforms import X, Z, rotation
@@ -13,6 +13,10 @@ _PIXEL = 0.006  # at the object, whose diagonal is 1
 
 def depth_views(mesh: Mesh, count: int, random: np.random.Generator) -> list[Floats]:
     """What `count` cameras around a centred mesh of diagonal 1 each see of it."""
+    try:
+        from embreex import mesh_construction, rtcore_scene
+    except ImportError as error:
+        raise SetupError("Simulating scans needs Embree: install Partwise with its extra, train.") from error
     scene = rtcore_scene.EmbreeScene()
     mesh_construction.TriangleMesh(scene, mesh.vertices.astype(np.float32), mesh.faces.astype(np.int32))
     views = []

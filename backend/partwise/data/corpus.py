@@ -1,12 +1,13 @@
 """The corpus: meshes prepared once, as fixed-size records in one memory-mapped file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from ..files import whole_file
 from ..geometry.mesh import Mesh
 from ..geometry.points import bounds, normalising, resample
 from ..geometry.solid import Solid
@@ -59,3 +60,12 @@ def cached(
         del records
         unfinished.replace(path)
     return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def collected(path: Path, records: Iterable[Corpus], layout: np.dtype) -> Corpus:
+    """As `cached`, for records whose number is not known beforehand. The file has no header."""
+    if not path.exists():
+        with whole_file(path) as file:
+            for record in records:
+                file.write(record.tobytes())
+    return np.asarray(np.memmap(path, layout, "r")) if path.stat().st_size else np.empty(0, layout)

@@ -1,13 +1,13 @@
 """Real meshes as pieces with known parts: decomposed, and filed in the generator's slots."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..assembly import Assembly
 from ..editing.resizing import resized
 from ..editing.steering import boxes
@@ -22,27 +22,39 @@ from ..jobs.decompose import decompose
 from ..models.spa_vae.slots import Layout
 from .corpus import Corpus
 
-_DETAIL = 4
+DETAIL = 4
 _LARGEST_ERROR = 0.005  # of the diagonal, on average: a worse fit looks lumpy
 _STRANGEST = 0.3  # metres by which a part's box may differ from all that the programs put in its slot
-_TWIN = 0.03  # metres
+_TWIN, _TOGETHER = 0.03, 0.1  # metres
 
 
-def records(mesh: Mesh, category: str, layout: Layout, examples: Corpus, copies: int) -> Iterator[Corpus]:
-    """Differently sized copies of the mesh's parts; none, if they are not fit to learn from.
-
-    `examples` are program pieces of the category. They show which kind of part each slot holds.
-    """
-    random, (low, high) = np.random.default_rng(0), bounds(mesh.vertices)
+def clean_records(
+    mesh: Mesh, category: str, layout: Layout, examples: Corpus, copies: int
+) -> Iterator[Corpus]:
+    """As `records`; but none, unless the parts are as good as the programs' own."""
+    low, high = bounds(mesh.vertices)
     mesh = mesh.moved(translation((*-(low + high)[:2] / 2, -low[2])))
-    found = replace(decompose(mesh, _DETAIL).assembly, category=category)
-    piece = _filed(found, layout, examples) if _error(found, mesh, random) < _LARGEST_ERROR else None
-    if piece is None or len(piece.poses) < 3 or not joinery.is_sound(piece := joinery.finish(piece)):
-        return
-    for _ in range(copies):
-        size = (high - low) * np.exp(random.normal(0, 0.09, 3))
-        with suppress(ValueError):  # it has more shapes than a role has slots
-            yield layout.to_record(resized(piece, size))
+    found = replace(decompose(mesh, DETAIL).assembly, category=category)
+    piece, strangeness = _filed(found, layout, examples)
+    plain = strangeness < _STRANGEST and _error(found, mesh, np.random.default_rng(0)) < _LARGEST_ERROR
+    if plain and len(piece.poses) >= 3 and joinery.is_sound(piece):
+        yield from _resized(piece, layout, copies)
+
+
+def records(piece: Assembly, layout: Layout, examples: Corpus, copies: int) -> Iterator[Corpus]:
+    """Differently sized copies of a piece that stands at the origin.
+
+    `examples` are program pieces. They show which kind of part each slot holds.
+    """
+    return _resized(_filed(piece, layout, examples)[0], layout, copies)
+
+
+def _resized(piece: Assembly, layout: Layout, copies: int) -> Iterator[Corpus]:
+    random, size = np.random.default_rng(0), np.ptp(piece.bounds(), axis=0)
+    yield layout.to_record(piece)
+    for _ in range(copies - 1):
+        with suppress(ValueError):  # it now has more shapes than a role has slots
+            yield layout.to_record(resized(piece, size * np.exp(random.normal(0, 0.09, 3))))
 
 
 def _error(piece: Assembly, mesh: Mesh, random: np.random.Generator) -> float:
@@ -53,18 +65,20 @@ def _error(piece: Assembly, mesh: Mesh, random: np.random.Generator) -> float:
     )
 
 
-def _filed(piece: Assembly, layout: Layout, examples: Corpus) -> Assembly | None:
-    """With the roles of its slots, in their order, and each twin right after the part it mirrors."""
+def _filed(piece: Assembly, layout: Layout, examples: Corpus) -> tuple[Assembly, float]:
+    """With the roles of its slots, in their order, and each twin right after the part it mirrors.
+
+    Also returns how strange its strangest part is there.
+    """
     own = boxes(piece)
     mirrored = np.abs(own[:, None] * (-1, 1, 1, 1, 1, 1) - own).sum(axis=2) < _TWIN
     has_twin = mirrored.any(axis=1) & (np.abs(own[:, 0]) > _TWIN / 2)
     mains = np.flatnonzero(~has_twin | (own[:, 0] > 0))
     costs = _strangeness(own[mains], examples)
-    rows, slots = linear_sum_assignment(costs)
-    if costs[rows, slots].max() > _STRANGEST:
-        return None
+    rows = _rows_by_slot(costs, piece.assignment[mains], layout)
     parts, poses, roles = [], [], []
-    for slot, part in sorted(zip(slots, mains[rows], strict=True)):
+    for slot in sorted(rows):
+        part = mains[rows[slot]]
         # Every shape is symmetric in its own y, so flipping that makes any pose a rigid one.
         pose = piece.poses[part] @ scaling((1, np.sign(np.linalg.det(piece.poses[part])), 1))
         for placed in (pose, MIRROR @ pose)[: 1 + has_twin[part]]:
@@ -72,7 +86,23 @@ def _filed(piece: Assembly, layout: Layout, examples: Corpus) -> Assembly | None
             poses.append(placed)
             roles.append(layout.pose_roles[slot])
     groups = piece.assignment[parts] * len(roles) + [roles.index(role) for role in roles]
-    return piece.with_parts(piece.shapes[piece.assignment[parts]], np.array(poses), tuple(roles), groups)
+    filed = piece.with_parts(piece.shapes[piece.assignment[parts]], np.array(poses), tuple(roles), groups)
+    return joinery.finish(filed), max(costs[row, slot] for slot, row in rows.items())
+
+
+def _rows_by_slot(costs: Floats, shapes: Indices, layout: Layout) -> dict[int, int]:
+    """The plainest parts choose first. A role has room for only so many shapes, and twins stay together."""
+    roles, rows = np.array(layout.pose_roles), {}
+    held: dict[str, set[int]] = defaultdict(set)
+    for row in costs.min(axis=1).argsort():
+        with_twin = np.array([shapes[row] in held[role] for role in roles])
+        for slot in (costs[row] - _TOGETHER * with_twin).argsort():
+            role = roles[slot]
+            if slot not in rows and (with_twin[slot] or len(held[role]) < layout.shape_roles.count(role)):
+                rows[slot] = row
+                held[role].add(shapes[row])
+                break
+    return rows
 
 
 def _strangeness(own: Floats, examples: Corpus) -> Floats:

@@ -63,7 +63,7 @@ def _irregular(piece: Assembly, random: np.random.Generator) -> tuple[Mesh, str]
     if "Top" in piece.roles and random.random() < 0.12:
         top = bounds(meshes[piece.roles.index("Top")].vertices)
         kept += [_clutter(top, random) for _ in range(random.integers(1, 4))]
-    return _stretched(join(kept), random), piece.category
+    return stretched(join(kept), random), piece.category
 
 
 def _bottomless(mesh: Mesh) -> Mesh:
@@ -78,12 +78,12 @@ def _clutter(top: np.ndarray, random: np.random.Generator) -> Mesh:
     return tessellate(shape).moved(translation(place) @ rotation(Z, random.normal(0, 0.3)))
 
 
-def _stretched(mesh: Mesh, random: np.random.Generator) -> Mesh:
+def stretched(mesh: Mesh, random: np.random.Generator) -> Mesh:
     return mesh.moved(scaling(np.exp(random.normal(0, 0.08, 3))))
 
 
 def _file_mesh(path: Path, random: np.random.Generator) -> tuple[Mesh, str]:
-    return _stretched(read_shape(path), random), path.parent.name
+    return stretched(read_shape(path), random), path.parent.name
 
 
 def file_sources(files: list[Path], copies: int) -> list[MeshSource]:

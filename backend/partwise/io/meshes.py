@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
-from plyfile import PlyData, PlyElementParseError
+from plyfile import PlyData, PlyElementParseError, PlyParseError
 
-from ..arrays import Colours, Indices
+from ..arrays import Colours, Floats, Indices
 from ..capture import Capture, Texture, as_colours, combine, from_linear
+from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
 from ..geometry.transforms import upright
 
@@ -81,6 +82,17 @@ def read_ply(path: Path) -> Capture:
     corners = _fans(polygons)
     mesh = Mesh(points, _flat(polygons).astype(int)[corners])
     return Capture(mesh, _ply_colours(vertex), _ply_textures(ply, path.parent, mesh, corners))
+
+
+def read_labelled(path: Path) -> tuple[Floats, Indices]:
+    """A PLY's points, and their property `part`."""
+    try:
+        vertex = PlyData.read(path)["vertex"].data
+    except PlyParseError as error:
+        raise PartwiseError("It is not a readable .ply file.") from error
+    if not _has(vertex, ["part"]) or (vertex["part"] >= 0).sum() < 2:
+        raise PartwiseError("Its points need the property part.")
+    return _columns(vertex, ["x", "y", "z"]).astype(float), vertex["part"].astype(int)
 
 
 def _columns(rows: np.ndarray, names: list[str]) -> np.ndarray:

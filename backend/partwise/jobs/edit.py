@@ -76,7 +76,7 @@ def variations(
     The parts numbered in `keep` come back unchanged, in that order, before the new ones.
     """
     _require_share("strength", strength)
-    pack, kept = pack or bundled_pack(), list(keep)
+    pack, kept = (pack or bundled_pack()).for_category(piece.category), list(keep)
     model, origin = pack.generator, _origin(piece, pack)
     deleted = _deleted(piece, origin, pack)
     start = 1 - strength**0.6  # little changes in the last steps of the flow, so spend less on them
@@ -102,7 +102,7 @@ def variations(
 def blend(first: Assembly, second: Assembly, share: float = 0.5, pack: Pack | None = None) -> Assembly:
     """A piece `share` of the way from the first to the second, in the first one's units."""
     _require_share("share", share)
-    pack = pack or bundled_pack()
+    pack = (pack or bundled_pack()).for_category((first if share <= 0.5 else second).category)
     model, a, b = pack.generator, _origin(first, pack), _origin(second, pack)
     between, category = torch.lerp(a.code, b.code, share), (a if share <= 0.5 else b).category
     # Between two kinds of furniture lies none, so the flow carries the mixture to the nearest piece.

@@ -9,6 +9,7 @@ import torch
 
 from ..arrays import Floats, Indices
 from ..assembly import Assembly, Latent
+from ..card import categories
 from ..errors import PartwiseError
 from ..geometry import joinery, superquadric
 from ..geometry.points import thin
@@ -26,9 +27,10 @@ _POINTS = 8000  # about, on one piece
 @uses_models
 def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly:
     """One piece of furniture. It depends on nothing but the category, the seed and the pack."""
-    pack, category = pack or bundled_pack(), category.lower()
+    category = category.lower()
+    pack = (pack or bundled_pack()).for_category(category)
     model = pack.generator
-    require_choice("category", category, model.config.categories)
+    require_choice("category", category, categories(pack.card))
     require_range("seed", seed, 0, MAX_SEED)
     random = np.random.default_rng([seed, zlib.crc32(category.encode())])
 
@@ -61,7 +63,7 @@ def _margins(decoded: Decoded) -> Floats:
 @uses_models
 def decode_points(piece: Assembly, pack: Pack | None = None) -> tuple[Floats, Indices]:
     """The point decoders' cloud for a generated piece, and the part that each point is on."""
-    pack = pack or bundled_pack()
+    pack = (pack or bundled_pack()).for_category(piece.category)
     model, latent = pack.generator, piece.latent
     decoded = latent and latent.pack == pack.latent_tag and model.decoder(to_tensor([latent.code], model))
     plain = decoded and model.layout.to_assembly(decoded.slots, 0, piece.category, None)

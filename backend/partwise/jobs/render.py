@@ -13,11 +13,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import PartwiseError
+from ..errors import PartwiseError, SetupError
 from ..options import require_range
 from ..rendering import task
 from ..rendering.items import Item, list_items
-from ..rendering.painter import SetupError, blender_command
+from ..rendering.painter import blender_command
 from ..rendering.results import LOCK, Results
 from ..rendering.spec import read_spec
 from . import Progress, quietly

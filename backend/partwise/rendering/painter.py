@@ -12,15 +12,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .. import wire
-from ..errors import PartwiseError
+from ..errors import PartwiseError, SetupError
 
 _BACKEND = Path(__file__).resolve().parents[2]
 # In the repository, in the add-on's zip, and in the wheel.
 _ADDON_PLACES = _BACKEND.parent / "blender_addon", _BACKEND.parent, _BACKEND / "partwise_addon"
-
-
-class SetupError(PartwiseError):
-    """No item can be rendered."""
 
 
 class Crash(PartwiseError):

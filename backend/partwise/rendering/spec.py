@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 from pydantic_core import ErrorDetails
 
-from ..card import BUNDLED, categories, read_card
+from ..card import BUNDLED, categories, read_card, scan_categories
 from ..errors import PartwiseError
 from ..options import MAX_COUNT, MAX_SEED, METHODS, UP_AXES
 
@@ -205,7 +205,7 @@ def _contradictions(spec: Spec) -> list[str]:
         "camera.kind: stage needs render.stage": camera.kind == "stage" and not spec.render.stage,
         "material.from_stage: needs render.stage": spec.material.from_stage and not spec.render.stage,
     }
-    hinted = card["models"]["completer"]["config"].get("categories", [])
+    hinted = scan_categories(card)
     named = [
         (f"generate[{n}]", name, known) for n, group in enumerate(spec.generate, 1) for name in group.category
     ]

@@ -12,12 +12,12 @@ import numpy as np
 from .. import wire
 from ..arrays import Floats
 from ..card import BUNDLED
-from ..errors import PartwiseError
+from ..errors import PartwiseError, SetupError
 from ..geometry.points import bounds, subsample
 from ..geometry.transforms import apply, translation, upright
 from . import cameras
 from .items import Item
-from .painter import Crash, Painter, Painters, SetupError, blender_command
+from .painter import Crash, Painter, Painters, blender_command
 from .passes import PASSES, pass_files
 from .spec import Spec
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 from ..arrays import Indices
 from ..data.corpus import Corpus
 from ..data.damage import draw_examples
+from ..devices import has_bfloat16
 from ..geometry.points import normalising
 from ..geometry.transforms import apply
 from ..models.layers import Gaussian
@@ -118,7 +119,7 @@ def encoder_losses(
     frames = [normalising(example.whole) for example in examples]
     seen = [apply(f, e.scan[:_ENCODED_POINTS]) for f, e in zip(frames, examples, strict=True)]
     whole = [apply(f, e.whole[:_ENCODED_POINTS]) for f, e in zip(frames, examples, strict=True)]
-    with torch.autocast(known.device.type, torch.bfloat16):
+    with torch.autocast(known.device.type, torch.bfloat16, enabled=has_bfloat16(known.device)):
         mean, spread = model.encoder(torch.cat([_cut(known), to_tensor(seen, model)]))
     from_known = mean[:batch]
     from_scans = Gaussian(mean[batch:], spread[batch:] - 6)  # all but exact, as no KL term widens it

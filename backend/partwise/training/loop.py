@@ -4,6 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,15 +12,19 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
+
+from ..devices import has_bfloat16
+from . import team
 
 Losses = dict[str, Tensor]  # weighted terms, which are summed
 Objective = Callable[[np.random.Generator, float], Losses]  # of randomness and progress, 0 to 1
 
-_SAVE_EVERY_SECONDS = 90
+_SAVE_EVERY_SECONDS, _SAVES = 90, 12  # and a stage is saved at least so often
 _WARM_UP_STEPS = 100
 _COOL_DOWN = 0.6  # the share of the steps over which the learning rate falls to zero
-_VALIDATION_BATCHES = 6
+_VALIDATION_BATCHES, _TIMED_STEPS = 6, 5
 
 
 @dataclass(frozen=True)
@@ -33,38 +38,69 @@ class Stage:
     validation: Objective | None = None
     muon: bool = True  # train the large matrices with Muon, and only the rest with Adam
     momentum: float = 0.9
-    half_precision: bool = False
+    half_precision: bool = False  # where the device is faster for it
+
+
+class _Learner(nn.Module):
+    """A stage's objective as a module, which is what DistributedDataParallel can wrap."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        stage.model.requires_grad_(False).eval()
+        self._stage, self.trained = stage, nn.ModuleList(stage.trained or [stage.model]).requires_grad_(True)
+        self.optimisers = _optimisers(stage, list(self.parameters()))
+
+    def forward(self, step: int) -> Losses:
+        seed = step * team.size() + team.rank()
+        return _evaluate(self._stage, self._stage.objective, seed, step / self._stage.steps)
+
+    def learn(self, step: int, forward: Callable[[int], Losses]) -> Losses:
+        self.train()
+        losses = forward(step)
+        torch.stack(list(losses.values())).sum().backward()
+        nn.utils.clip_grad_norm_(self.parameters(), 1.0, error_if_nonfinite=True)
+        steps = self._stage.steps
+        warm, cool = (step + 1) / min(_WARM_UP_STEPS, steps / 10), (1 - step / steps) / _COOL_DOWN
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = self._stage.learning_rate * min(warm, cool, 1)
+            optimiser.step()
+            optimiser.zero_grad()
+        self.eval()
+        return {name: loss.detach() for name, loss in losses.items()}
 
 
 def train(stage: Stage, folder: Path) -> None:
     """Runs what is left of a stage. Its checkpoint and its log of losses are kept in `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint = folder / f"{stage.name}.safetensors"
-    trained = nn.ModuleList(stage.trained or [stage.model])
-    stage.model.requires_grad_(False).eval()
-    optimisers = _optimisers(stage, list(trained.requires_grad_(True).parameters()))
-    done = _restore(checkpoint, stage.model, optimisers) if checkpoint.exists() else 0
+    checkpoint, learner = folder / f"{stage.name}.safetensors", _Learner(stage)
+    done = _restore(checkpoint, stage.model, learner.optimisers) if checkpoint.exists() else 0
+    forward = DistributedDataParallel(learner, find_unused_parameters=True) if team.size() > 1 else learner
     recent: list[Losses] = []
     saved_at = time.monotonic()
-    steps = tqdm(range(done, stage.steps), stage.name, stage.steps, initial=done, mininterval=10)
-    for step in steps:
-        trained.train()
-        losses = _evaluate(stage, stage.objective, step, step / stage.steps)
-        torch.stack(list(losses.values())).sum().backward()
-        nn.utils.clip_grad_norm_(trained.parameters(), 1.0, error_if_nonfinite=True)
-        warm, cool = (step + 1) / _WARM_UP_STEPS, (1 - step / stage.steps) / _COOL_DOWN
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = stage.learning_rate * min(warm, cool, 1)
-            optimiser.step()
-            optimiser.zero_grad()
-        recent.append({name: loss.detach() for name, loss in losses.items()})
-        trained.eval()
-        if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or step + 1 == stage.steps:
-            _save(checkpoint, stage.model, optimisers, step + 1)
+    steps = range(done, stage.steps)
+    for step in tqdm(steps, stage.name, stage.steps, initial=done, mininterval=5, disable=not team.leads()):
+        losses = learner.learn(step, forward)
+        if not team.leads():
+            continue
+        recent.append(losses)
+        due = time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or len(recent) > max(stage.steps / _SAVES, 20)
+        if due or step + 1 == stage.steps:
+            _save(checkpoint, stage.model, learner.optimisers, step + 1)
             with checkpoint.with_suffix(".jsonl").open("a") as log:
                 entry = {"step": step + 1, "training": _means(recent), "validation": validate(stage)}
                 print(json.dumps(entry), file=log)
             recent, saved_at = [], time.monotonic()
+
+
+def seconds_per_step(stage: Stage) -> float:
+    """Times a few steps, and takes back what they taught."""
+    before, learner = deepcopy(stage.model.state_dict()), _Learner(stage)
+    times = [time.monotonic()]
+    for _ in range(_TIMED_STEPS):
+        _means([learner.learn(0, learner)])  # reading the losses waits for a GPU
+        times.append(time.monotonic())
+    stage.model.load_state_dict(before)
+    return float(np.median(np.diff(times)))
 
 
 @torch.no_grad()
@@ -77,7 +113,7 @@ def validate(stage: Stage) -> dict[str, float]:
 def _evaluate(stage: Stage, objective: Objective, seed: int, progress: float) -> Losses:
     torch.manual_seed(seed)
     device = next(stage.model.parameters()).device
-    with torch.autocast(device.type, torch.bfloat16, enabled=stage.half_precision):
+    with torch.autocast(device.type, torch.bfloat16, enabled=stage.half_precision and has_bfloat16(device)):
         return objective(np.random.default_rng(seed), progress)
 
 

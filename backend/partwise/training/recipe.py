@@ -65,20 +65,16 @@ class Data:
             160_000,
             lambda _, random: layout.to_record(sources.program_piece(random)),
         )
-        path = self._folder / "real-pieces.npy"
-        if not path.exists():
-            real = [
-                record for file in tqdm(self._true_to_size) for record in _real_records(file, layout, drawn)
-            ]
-            corpus.cached(path, layout.record, len(real), lambda index, _: real[index])
-        return np.concatenate([drawn[_HELD_OUT_PIECES:], np.load(path)]), drawn[:_HELD_OUT_PIECES]
+        found = (record for file in tqdm(self._true_to_size) for record in _real_records(file, layout, drawn))
+        real = corpus.collected(self._folder / "real-pieces.bin", found, layout.record)
+        return np.concatenate([drawn[_HELD_OUT_PIECES:], real]), drawn[:_HELD_OUT_PIECES]
 
 
 def _real_records(file: Path, layout: Layout, drawn: Corpus) -> Iterator[Corpus]:
     category = file.parent.name
     number = layout.categories.index(category)
     examples = drawn[np.flatnonzero(drawn["category"] == number)[:600]]
-    return real_parts.records(read_shape(file), category, layout, examples, copies=90)
+    return real_parts.clean_records(read_shape(file), category, layout, examples, copies=90)
 
 
 def generator_stages(model: SpaVae, data: Data) -> Iterator[Stage]:
@@ -122,7 +118,7 @@ def frame_finder_stages(model: FrameFinder, data: Data) -> Iterator[Stage]:
     losses = partial(completer.frame_losses, model)
     yield Stage(
         "frame", model, partial(losses, [*data.scans, data.strangers], 48), steps=9000, learning_rate=2e-3,
-               validation=partial(losses, data.held_out_scans, 48), half_precision=True,
+        validation=partial(losses, data.held_out_scans, 48), half_precision=True,
     )  # fmt: skip
 
 

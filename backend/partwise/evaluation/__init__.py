@@ -1,0 +1,1 @@
+"""The measures of both papers, as functions on arrays."""

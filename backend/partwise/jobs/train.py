@@ -1,0 +1,131 @@
+"""Train: a folder of shapes becomes a model pack."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from ..data.corpus import Corpus
+from ..data.damage import observe
+from ..data.library import Library, open_library
+from ..errors import PartwiseError
+from ..geometry.mesh import Mesh
+from ..options import MAX_MINUTES, TRAINABLE, require_choice
+from ..pack import Pack, bundled_pack, write_pack
+from ..training import own_shapes, pictures, team
+from ..training.recipe import starting_model
+from ..training.run import Run
+from .complete import complete
+from .generate import generate
+
+_SHOWN = 32  # shapes on the sheet
+
+
+def train(
+    model: str,
+    folder: Path | str,
+    category: str,
+    minutes: float,
+    out: Path | str,
+    *,
+    pack: Pack | None = None,
+    scratch: bool = False,
+    up: str | None = None,
+    height: float = 0,
+) -> None:
+    """Writes `out`: a copy of `pack` whose generator or completer has learned the shapes in `folder`.
+
+    Called again after an interruption, it resumes. Each file that is skipped raises a Notice.
+    """
+    started, pack, out = monotonic(), pack or bundled_pack(), Path(out)
+    category = re.sub(r"[ -]", "_", category.strip().lower())
+    _check(model, category, minutes, height)
+    library = open_library(Path(folder), category, up, height)
+    if not library.training:
+        raise PartwiseError(f"{folder} holds no meshes or point clouds in a format that Partwise reads.")
+    models = {name: pack.model(name) for name in pack.card["models"]}
+    request = {"model": model, "category": category, "minutes": minutes, "scratch": scratch}
+    request |= {"up": up, "height": height, "inputs": _fingerprint(library, pack)}
+    with team.joined(pack.device):
+        with team.leader_first():
+            run = Run(out, request)
+            try:
+                learners, stages, shapes = _prepare(model, category, library, pack, scratch, run.work)
+            except PartwiseError:
+                run.clear_away()
+                raise
+        seconds = max(60 * minutes - (monotonic() - started), 30 * minutes)
+        for stage in stages:
+            run.train(stage, seconds * own_shapes.SHARES[stage.name])
+        if not team.leads():
+            return
+    added = {name: request[name] for name in ("model", "category", "scratch")}
+    added |= {"files": len(library.training), "stages": run.summary}
+    about = {name: value for name, value in pack.card.items() if name not in ("format", "version", "models")}
+    write_pack(out, models | learners, **about | {"added": [*about.get("added", []), added]})
+    trained = Pack(out, pack.device)
+    shown = _generated(category, trained) if model == "generator" else _completed(shapes, trained)
+    pictures.write_sheet(run.folder / "samples.png", list(shown))
+    run.clear_away()
+
+
+def _check(model: str, category: str, minutes: float, height: float) -> None:
+    require_choice("model", model, TRAINABLE)
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", category):
+        raise PartwiseError(
+            "A category's name is up to 32 letters a to z, digits and _, and starts with a letter."
+        )
+    if not 0 < minutes <= MAX_MINUTES:
+        raise PartwiseError(f"The minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes:g}.")
+    if height and not 0.05 <= height <= 5:
+        raise PartwiseError(f"The height must be between 0.05 and 5 metres, not {height:g}.")
+
+
+def _fingerprint(library: Library, pack: Pack) -> str:
+    files = [(path.name, path.stat().st_size) for path in library.training + library.held_out]
+    return hashlib.sha256(repr((files, pack.card["models"])).encode()).hexdigest()
+
+
+def _prepare(
+    model: str, category: str, library: Library, pack: Pack, scratch: bool, folder: Path
+) -> tuple[dict[str, Any], Iterator, Corpus]:
+    """The models that learn, by their names in the new pack; their stages; and shapes to show them on."""
+    start = None if scratch else pack.for_category(category)
+    if model == "generator":
+        # The category gets a generator of its own, so the others give the same pieces as before.
+        learner = own_shapes.with_categories(starting_model("generator", start), (category,)).to(pack.device)
+        pieces, held_out = own_shapes.generator_data(library, learner.layout, folder)
+        return (
+            {f"generator-{category}": learner},
+            own_shapes.generator_stages(learner, pieces, held_out),
+            pieces,
+        )
+    known = tuple(dict.fromkeys((*pack.completer.config.categories, category)))
+    learners = {
+        name: own_shapes.with_categories(starting_model(name, start), known).to(pack.device)
+        for name in ("completer", "frame_finder")
+    }
+    data = own_shapes.scan_data(library, category, folder)
+    stages = own_shapes.scan_stages(
+        learners["completer"], learners["frame_finder"], data, 2e-3 if scratch else 4e-4
+    )
+    return learners, stages, data[1][0] if len(data[1][0]) else data[0][0]
+
+
+def _generated(category: str, pack: Pack) -> Iterator[Mesh]:
+    return (generate(category, seed, pack).mesh() for seed in range(_SHOWN))
+
+
+def _completed(shapes: Corpus, pack: Pack) -> Iterator[Mesh]:
+    """Views of the shapes, each followed by its completion."""
+    random = np.random.default_rng(0)
+    for shape in shapes[random.permutation(len(shapes))[: _SHOWN // 4]]:
+        view = observe(shape, "view", random)
+        yield Mesh.cloud(view)
+        with suppress(PartwiseError):  # a model that has learned little may find nothing
+            yield complete(view, up="z", force=True, pack=pack)[0].mesh

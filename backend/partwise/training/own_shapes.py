@@ -1,0 +1,144 @@
+"""How a user's own shapes train a generator, or the two networks that read scans."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from ..data import corpus, real_parts, sources
+from ..data.corpus import Corpus
+from ..data.library import Library
+from ..errors import Notice, PartwiseError, SetupError
+from ..geometry.mesh import Mesh
+from ..jobs.decompose import decompose
+from ..models.factor_vae import FactorVae
+from ..models.frame_finder import FrameFinder
+from ..models.spa_vae.model import SpaVae
+from ..models.spa_vae.slots import Layout
+from . import completer, generator
+from .loop import Stage
+
+# Of the time. A stage's steps are set from this.
+SHARES = {"parts": 0.66, "prior": 0.26, "points": 0.08, "completer": 0.7, "frame": 0.3}
+_PIECES, _SCANS = 600, 160  # a small library's shapes are varied until there are so many
+_REMINDERS = 160  # the least number of program pieces that keep the scan networks from forgetting
+
+Records = Callable[[Mesh, int], Iterator[Corpus]]  # so many differently sized copies of a shape
+
+
+def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
+    """A copy that keeps what it knew of these categories. A new one starts as an average or as untold."""
+    old, state = model.config.categories, model.state_dict()
+    changed = type(model)(replace(model.config, categories=categories))
+    for name, weight in state.items():
+        if name.endswith("prior.category.weight"):
+            state[name] = torch.stack(
+                [weight[old.index(c)] if c in old else weight.mean(0) for c in categories]
+            )
+        elif name.endswith("hints.weight"):  # laid out as in hint_row
+            columns = [weight[:, 3 + old.index(c)] if c in old else 0 * weight[:, 0] for c in categories]
+            state[name] = torch.column_stack([weight[:, :3], *columns, weight[:, -1]])
+    changed.load_state_dict(state)
+    return changed.to(next(model.parameters()).device)
+
+
+def generator_data(library: Library, layout: Layout, folder: Path) -> tuple[Corpus, Corpus]:
+    """Each shape is decomposed, and its parts are filed in the slots of the likest program parts."""
+    (category,), random = layout.categories, np.random.default_rng(0)
+    drawn = (sources.program_piece(random) for _ in range(1000))
+    furniture = (replace(piece, category=category) for piece in drawn if piece.category != "airplane")
+    examples = np.array([layout.to_record(piece) for piece in islice(furniture, 500)])
+
+    def records(mesh: Mesh, copies: int) -> Iterator[Corpus]:
+        found = decompose(mesh, real_parts.DETAIL)
+        squared_up = np.abs(found.base[0, :2]).max() > 0.999  # then the file knows best where the front is
+        piece = found.assembly if squared_up else found.assembly.moved(np.linalg.inv(found.base))
+        return real_parts.records(replace(piece, category=category), layout, examples, copies)
+
+    return _prepared(library, folder, records, layout.record, _PIECES)
+
+
+def scan_data(library: Library, category: str, folder: Path) -> tuple[list[Corpus], list[Corpus], Corpus]:
+    """For training, held out, and of things that are not furniture."""
+
+    def records(mesh: Mesh, copies: int) -> Iterator[Corpus]:
+        if not len(mesh.faces):
+            raise PartwiseError("It has no faces, and the completer learns from meshes.")
+        for random in np.random.default_rng(len(mesh.faces)).spawn(copies):
+            yield corpus.record(sources.stretched(mesh, random), category, random)
+
+    own, held_out = _prepared(library, folder, records, corpus.RECORD, _SCANS)
+    count = max(len(own) // 2, _REMINDERS)
+    reminders = corpus.prepare(
+        folder / "programs.npy", [sources.program_mesh, sources.loose_mesh] * (count // 2)
+    )
+    strangers = corpus.prepare(folder / "strangers.npy", [sources.stranger_mesh] * (count // 8))
+    return [own, reminders], [held_out], strangers
+
+
+def _prepared(
+    library: Library, folder: Path, records: Records, layout: np.dtype, wanted: int
+) -> tuple[Corpus, Corpus]:
+    """For training, and held out; the latter is empty if the library is too small."""
+    copies = math.ceil(wanted / len(library.training))
+
+    def of(files: list[Path], copies: int) -> Iterator[Corpus]:
+        for path in tqdm(files, "reading", unit="file", mininterval=5):
+            try:
+                yield from list(records(library.read(path), copies))
+            except SetupError:
+                raise
+            except PartwiseError as error:
+                warnings.warn(f"Skipped {path}: {error}", Notice, 2)
+
+    training = corpus.collected(folder / "own.bin", of(library.training, min(copies, 40)), layout)
+    if not len(training):
+        raise PartwiseError("None of the files can be learned from.")
+    return training, corpus.collected(folder / "held-out.bin", of(library.held_out[:200], 2), layout)
+
+
+def generator_stages(model: SpaVae, pieces: Corpus, held_out: Corpus) -> Iterator[Stage]:
+    parts, points = partial(generator.known_part_losses, model), partial(generator.known_point_losses, model)
+    yield Stage(
+        "parts", model, partial(parts, pieces, 96), steps=1, learning_rate=1e-3, muon=False,
+        trained=[model.part_encoder, model.decoder],
+        validation=partial(parts, held_out, 16) if len(held_out) else None,
+    )  # fmt: skip
+    prior, held_out_prior = (
+        partial(generator.prior_losses, model, generator.encode_known(model, rows), rows["category"], 256)
+        if len(rows)
+        else None
+        for rows in (pieces, held_out)
+    )
+    assert prior
+    yield Stage(
+        "prior", model, prior, steps=1, learning_rate=1.5e-3, muon=False, trained=[model.prior],
+        validation=held_out_prior, half_precision=True,
+    )  # fmt: skip
+    yield Stage(
+        "points", model, partial(points, pieces, 2), steps=1, learning_rate=2e-3, muon=False,
+        trained=[model.point_decoders], validation=partial(points, held_out, 2) if len(held_out) else None,
+    )  # fmt: skip
+
+
+def scan_stages(
+    model: FactorVae, finder: FrameFinder, data: tuple[list[Corpus], list[Corpus], Corpus], rate: float
+) -> Iterator[Stage]:
+    scans, held_out, strangers = data
+    shapes, frames = partial(completer.completion_losses, model), partial(completer.frame_losses, finder)
+    yield Stage(
+        "completer", model, partial(shapes, scans, 16, 0.375), steps=1, learning_rate=rate,
+        validation=partial(shapes, held_out, 4, 0) if len(held_out[0]) else None, half_precision=True,
+    )  # fmt: skip
+    yield Stage(
+        "frame", finder, partial(frames, [*scans, strangers], 48), steps=1, learning_rate=rate,
+        validation=partial(frames, held_out, 16) if len(held_out[0]) else None, half_precision=True,
+    )  # fmt: skip
