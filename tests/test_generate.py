@@ -10,7 +10,7 @@ from partwise.data.programs import draw
 from partwise.errors import PartwiseError
 from partwise.geometry import joinery
 from partwise.geometry.distance import part_distances
-from partwise.jobs.generate import decode_points, generate
+from partwise.jobs.generate import decode_points, generate, generate_many
 
 
 @pytest.mark.parametrize("category", categories(read_card()))
@@ -73,3 +73,12 @@ def test_joinery_lengthens_short_legs_and_reattaches_loose_parts():
     mended = joinery.finish(broken)
     assert joinery.is_sound(mended)
     assert [leg.vertices[:, 2].min() for leg in mended.part_meshes()[1:]] == pytest.approx([0] * 4, abs=1e-6)
+
+
+def test_a_seed_gives_the_same_piece_in_a_batch_as_alone():
+    seeds = range(70)
+    for seed, piece in zip(seeds, generate_many("chair", seeds), strict=True):
+        alone = generate("chair", seed)
+        assert piece.roles == alone.roles
+        np.testing.assert_allclose(piece.poses, alone.poses, atol=1e-4)
+        np.testing.assert_allclose(piece.shapes, alone.shapes, atol=1e-4)

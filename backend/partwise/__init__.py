@@ -9,7 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "jobs.generate": ("generate",),
+    "jobs.generate": ("generate", "generate_many"),
     "jobs.complete": ("complete",),
     "jobs.decompose": ("decompose",),
     "jobs.edit": ("resize", "variations", "blend"),

@@ -29,12 +29,14 @@ def generate(arguments: Namespace) -> int:
     require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
     from .io.write import write_assembly, write_points
     from .jobs.edit import resize
-    from .jobs.generate import decode_points, generate
+    from .jobs.generate import decode_points, generate_many
     from .pack import Pack
 
     pack, size = Pack(arguments.pack, arguments.device), (arguments.width, arguments.depth, arguments.height)
-    for seed in _with_progress(range(arguments.seed, arguments.seed + arguments.count), "piece"):
-        piece = resize(generate(arguments.category, seed, pack), size)
+    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    pieces = generate_many(arguments.category, seeds, pack)
+    for seed, made in zip(_with_progress(seeds, "piece"), pieces, strict=True):
+        piece = resize(made, size)
         stem = f"{piece.category}_{seed}"
         for suffix in (".glb", ".json"):
             write_assembly(arguments.out / (stem + suffix), piece)

@@ -49,12 +49,14 @@ def _generate(
     size: Sequence[float] = (0, 0, 0),
 ) -> list[Message]:
     from .jobs.edit import resize
-    from .jobs.generate import decode_points, generate
+    from .jobs.generate import decode_points, generate_many
 
     pieces = []
-    for done, seed in enumerate(seeds):
-        progress(done / len(seeds), "Generating")
-        piece = resize(generate(category, seed, pack), size)
+    progress(0, "Generating")
+    for done, made in enumerate(generate_many(category, seeds, pack), 1):
+        if done % 16 == 0:  # each report waits for an answer
+            progress(done / len(seeds), "Generating")
+        piece = resize(made, size)
         pieces.append({"assembly": piece.to_json(), "cloud": decode_points(piece, pack) if points else None})
     return pieces
 

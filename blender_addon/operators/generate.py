@@ -38,7 +38,7 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
             root.location = context.scene.cursor.location + metre * offset
             root.scale = (metre,) * 3
             if self.output != "POINTS":
-                pieces.add_parts(root, piece, self.resolution)
+                pieces.add_parts(context.collection, root, piece, self.resolution)
             if item["cloud"]:
                 pieces.add_part_points(root, *item["cloud"])
             roots.append(root)

@@ -84,7 +84,7 @@ class Painter:
         if "piece" in subject:
             piece = assembly.Assembly.from_json(subject["piece"])
             pieces.describe(root, piece)
-            self._before, self._after = [], pieces.add_parts(root, piece)
+            self._before, self._after = [], pieces.add_parts(root.users_collection[0], root, piece)
             pieces.set_finish(root, self._look["material"]["finish"].upper())
         else:
             before, after = (capture.Capture.from_message(subject[name]) for name in ("before", "after"))

@@ -61,5 +61,7 @@ def _add_rest(
     finishes = {model.data[KEY]["role"]: model.active_material for model in reversed(models)}
     first_number = 1 + max(model.get(KEY, {}).get("part", 0) for model in models)
     rest = piece.only(list(range(kept, len(piece.poses))))
-    for part in pieces.add_parts(root, rest, models[0].data[KEY]["resolution"], first_number):
+    for part in pieces.add_parts(
+        root.users_collection[0], root, rest, models[0].data[KEY]["resolution"], first_number
+    ):
         part.data.materials[0] = finishes.get(part.data[KEY]["role"], part.data.materials[0])

@@ -27,18 +27,23 @@ def describe(root: bpy.types.Object, piece: assembly.Assembly) -> None:
 
 
 def add_parts(
-    root: bpy.types.Object, piece: assembly.Assembly, resolution: int = 2, first_number: int = 0
+    collection: bpy.types.Collection,
+    root: bpy.types.Object,
+    piece: assembly.Assembly,
+    resolution: int = 2,
+    first_number: int = 0,
 ) -> list[bpy.types.Object]:
+    """The caller names the root's collection, as Blender reads every object of the file to find it."""
     meshes = []
     for name, role, shape in zip(piece.shape_names(), piece.shape_roles(), piece.shapes, strict=True):
         meshes.append(shapes.new(name, role, shape, resolution))
         meshes[-1].materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
     parts: list[bpy.types.Object] = []
     for role, shape, pose in zip(piece.roles, piece.assignment, piece.poses, strict=True):
-        part = objects.add_child(root, role, meshes[shape])
-        part[KEY] = {"version": VERSION, "part": first_number + len(parts)}
+        part = objects.add_child(collection, role, meshes[shape])
+        part.parent = root
+        part[KEY] = {"version": VERSION, "part": first_number + len(parts), "pose": pose.ravel().tolist()}
         set_pose(part, pose)
-        part[KEY]["pose"] = pose.ravel().tolist()
         parts.append(part)
     return parts
 
@@ -136,7 +141,7 @@ def add_decomposition(
     root.matrix_world = Matrix(base)
     root.empty_display_size = 0.3 * piece.shapes[:, :3].max()
     to_root = np.linalg.inv(np.array(root.matrix_world, float))
-    add_parts(root, replace(piece, poses=to_root @ piece.poses))
+    add_parts(collection, root, replace(piece, poses=to_root @ piece.poses))
     cloud = add_part_points(root, transforms.apply(to_root, points), labels)
     cloud.name, cloud.hide_render = "Labelled Points", True
     cloud.hide_set(True)

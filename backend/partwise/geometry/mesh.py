@@ -28,8 +28,9 @@ class Mesh(NamedTuple):
 
     def area_vectors(self) -> Floats:
         """(m, 3) face normals, each as long as its face is large."""
-        a, b, c = self.vertices[self.faces.T]
-        return np.cross(b - a, c - a) / 2
+        a, b, c = self.vertices.take(self.faces.T, axis=0)
+        (x, y, z), (u, v, w) = (b - a).T, (c - a).T
+        return np.column_stack([y * w - z * v, z * u - x * w, x * v - y * u]) / 2  # quicker than np.cross
 
     def area(self) -> float:
         return float(np.linalg.norm(self.area_vectors(), axis=1).sum())

@@ -7,11 +7,13 @@ cross-section; taper of x and of y along z; and a bend of z towards x.
 them. They take shapes as (..., 8) and coordinates as three (..., n) arrays.
 """
 
+import math
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from .mesh import Mesh
 
 SIZE, EXPONENTS, TAPER, BEND = slice(0, 3), slice(3, 5), slice(5, 7), 7
@@ -76,8 +78,8 @@ def _signed_power(base: Floats, exponent: float) -> Floats:
 def _rings(shape: Floats, resolution: int) -> tuple[Floats, Floats]:
     """Radii and heights of a unit shape's rings, between its poles."""
     profile = shape[EXPONENTS][0]
-    eta = np.linspace(-np.pi / 2, np.pi / 2, 2 * resolution * (2 if profile > 0.15 else 1) + 3)
-    heights = _signed_power(np.sin(eta[1:-1]), profile)
+    steps = 2 * resolution * (2 if profile > 0.15 else 1) + 2
+    heights = _signed_power(-_circle(2 * steps)[0, 1:steps], profile)
     if abs(shape[BEND]) > 0.005:  # Eq. 3 leaves a sharp shape's long sides bare
         even = np.linspace(-1, 1, 3 * resolution + 3)
         nearest = np.abs(even[:, None] - heights).min(axis=1)
@@ -88,28 +90,33 @@ def _rings(shape: Floats, resolution: int) -> tuple[Floats, Floats]:
 def tessellate(shape: Floats, resolution: int = 2) -> Mesh:
     """A closed mesh of SPA-VAE's Eq. 3. Large, round cross-sections get more segments."""
     section = shape[EXPONENTS][1]
-    curvature = np.sqrt(shape[SIZE][:2].max() * section)
-    segments = 8 * resolution * int(np.clip(np.ceil(4.5 * curvature), 1, 4))
-    omega = np.arange(segments) * 2 * np.pi / segments
+    curvature = math.sqrt(max(shape[SIZE][:2]) * section)
+    segments = 8 * resolution * min(max(math.ceil(4.5 * curvature), 1), 4)
     radii, heights = _rings(shape, resolution)
-    rings = np.stack(
-        [
-            np.outer(radii, _signed_power(np.cos(omega), section)),
-            np.outer(radii, _signed_power(np.sin(omega), section)),
-            np.outer(heights, np.ones(segments)),
-        ],
-        axis=-1,
+    unit = np.zeros((3, len(radii) * segments + 2))
+    unit[:2, :-2] = (radii[:, None] * _signed_power(_circle(segments), section)[:, None]).reshape(2, -1)
+    unit[2] = np.append(heights.repeat(segments), (-1, 1))
+    return Mesh(
+        np.column_stack(deform(shape, *unit * shape[SIZE, None])), _faces(len(radii), segments).copy()
     )
-    unit = np.vstack([rings.reshape(-1, 3), [[0, 0, -1], [0, 0, 1]]])
 
-    here = np.arange(len(unit) - 2).reshape(-1, segments)
+
+@cache
+def _circle(segments: int) -> Floats:
+    omega = np.arange(segments) * 2 * np.pi / segments
+    return np.array([np.cos(omega), np.sin(omega)])
+
+
+@cache
+def _faces(rings: int, segments: int) -> Indices:
+    """Of rings of vertices that are followed by the bottom pole and the top one."""
+    here = np.arange(rings * segments).reshape(-1, segments)
     ahead = np.roll(here, -1, axis=1)
-    bottom, top = np.full(segments, len(unit) - 2), np.full(segments, len(unit) - 1)
+    bottom, top = np.full(segments, here.size), np.full(segments, here.size + 1)
     strips = [
         (here[:-1], ahead[:-1], ahead[1:]),
         (here[:-1], ahead[1:], here[1:]),
         (bottom, ahead[0], here[0]),
         (top, here[-1], ahead[-1]),
     ]
-    faces = np.concatenate([np.stack(strip, axis=-1).reshape(-1, 3) for strip in strips])
-    return Mesh(np.stack(deform(shape, *(unit * shape[SIZE]).T), axis=1), faces)
+    return np.concatenate([np.stack(strip, axis=-1).reshape(-1, 3) for strip in strips])

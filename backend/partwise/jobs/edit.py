@@ -20,7 +20,7 @@ from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_range
 from ..pack import Pack, bundled_pack, uses_models
 from . import Progress, quietly
-from .generate import decode_pieces
+from .generate import Batch
 
 _DRAWS = 24
 _DRAWS_TO_ENCODE = 12  # of each category
@@ -92,7 +92,7 @@ def variations(
         codes = model.sample_codes(codes, [origin.category] * _DRAWS, start, goal.pull if kept else None)
         if kept:
             codes = codes[goal.misses(codes).argsort()]
-        news = decode_pieces(codes, origin.category, pack)
+        news = Batch(codes, origin.category, pack).pieces()
         options = (_spliced(origin.place(new), piece, kept, deleted) for new in news)
         made.append(joinery.first_sound(options, origin.in_metres) if intact else next(options))
     return made
@@ -110,7 +110,7 @@ def blend(first: Assembly, second: Assembly, share: float = 0.5, pack: Pack | No
     noise = to_tensor(np.random.default_rng(0).normal(size=(_DRAWS, model.config.latent)), model)
     codes = model.sample_codes(torch.lerp(noise, between, start), [category] * _DRAWS, start)
     codes = torch.cat([between[None], codes[(codes - between).norm(dim=1).argsort()]])
-    piece = joinery.first_sound(decode_pieces(codes, category, pack))
+    piece = joinery.first_sound(Batch(codes, category, pack).pieces())
     return a._replace(stretch=a.stretch ** (1 - share) * b.stretch**share).place(piece)
 
 
@@ -129,7 +129,7 @@ def _origin(piece: Assembly, pack: Pack) -> _Origin:
         category, code = piece.category, to_tensor(piece.latent.code, model)
     else:
         category, code = _encode(piece, pack)
-    own, (low, high) = next(decode_pieces(code[None], category, pack)), piece.bounds()
+    own, (low, high) = next(Batch(code[None], category, pack).pieces()), piece.bounds()
     own_low, own_high = own.bounds()
     ratios = (high - low) / (own_high - own_low)
     if _has_code(piece, pack) and len(own.poses) > len(piece.poses):
@@ -156,7 +156,7 @@ def _deleted(piece: Assembly, origin: _Origin, pack: Pack) -> Assembly | None:
     """The parts that the piece was generated with, and no longer has."""
     if not _has_code(piece, pack):
         return None
-    full = origin.place(next(decode_pieces(origin.code[None], origin.category, pack)))
+    full = origin.place(next(Batch(origin.code[None], origin.category, pack).pieces()))
     gone = np.setdiff1d(np.arange(len(full.poses)), _counterparts(piece, full))
     return full.only(gone) if len(gone) else None
 

@@ -1,8 +1,7 @@
 """Generate: a seed becomes a latent, the latent an Assembly, and that, if wanted, points."""
 
 import zlib
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -15,43 +14,71 @@ from ..geometry import joinery, superquadric
 from ..geometry.points import thin
 from ..geometry.transforms import apply
 from ..models.spa_vae.model import Decoded
+from ..models.spa_vae.slots import Slots
 from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_choice, require_range
 from ..pack import Pack, bundled_pack, uses_models
 
-_DRAWS = (1, 7, 24)  # latents drawn in each round, until one makes a sound piece
+_REDRAWS = (7, 24)  # latents drawn in each further round, until one makes a sound piece
+_BATCH = 64
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 _POINTS = 8000  # about, on one piece
 
 
-@uses_models
 def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly:
     """One piece of furniture. It depends on nothing but the category, the seed and the pack."""
+    return _generate_together(category, [seed], pack)[0]
+
+
+def generate_many(category: str, seeds: Sequence[int], pack: Pack | None = None) -> Iterator[Assembly]:
+    """The pieces that `generate` gives, up to rounding, and several times faster."""
+    for start in range(0, len(seeds), _BATCH):
+        yield from _generate_together(category, seeds[start : start + _BATCH], pack)
+
+
+@uses_models
+def _generate_together(category: str, seeds: Sequence[int], pack: Pack | None) -> list[Assembly]:
     category = category.lower()
-    pack = (pack or bundled_pack()).for_category(category)
-    model = pack.generator
-    require_choice("category", category, categories(pack.card))
-    require_range("seed", seed, 0, MAX_SEED)
-    random = np.random.default_rng([seed, zlib.crc32(category.encode())])
+    require_choice("category", category, categories((pack or bundled_pack()).card))
+    for seed in seeds:
+        require_range("seed", seed, 0, MAX_SEED)
+    maker = (pack or bundled_pack()).for_category(category)
+    randoms = [np.random.default_rng([seed, zlib.crc32(category.encode())]) for seed in seeds]
 
-    def draw(count: int) -> Iterator[Assembly]:
-        noise = to_tensor(random.normal(size=(count, model.config.latent)), model)
-        codes = model.sample_codes(noise, [category] * count)
-        return decode_pieces(codes, category, pack, undecided=count == _DRAWS[-1])
+    def draw(sources: list[np.random.Generator]) -> Batch:
+        model = maker.generator
+        noise = to_tensor([random.normal(size=model.config.latent) for random in sources], model)
+        return Batch(model.sample_codes(noise, [category] * len(noise)), category, maker)
 
-    return joinery.first_sound(chain.from_iterable(map(draw, _DRAWS)))
+    def tries(row: int) -> Iterator[Assembly]:
+        if not firsts.doubts[row]:
+            yield firsts.piece(row)
+        for count in _REDRAWS:
+            yield from draw([randoms[row]] * count).pieces(undecided=count == _REDRAWS[-1])
+
+    firsts = draw(randoms)
+    return [joinery.first_sound(tries(row)) for row in range(len(seeds))]
 
 
-def decode_pieces(
-    codes: torch.Tensor, category: str, pack: Pack, undecided: bool = True
-) -> Iterator[Assembly]:
-    """Finished one at a time, in order. Those with `undecided` parts come last, or not at all."""
-    model = pack.generator
-    decoded = model.decoder(codes)
-    doubts = (_DECIDED - _margins(decoded)).clip(0)
-    for row in doubts.argsort(kind="stable")[: None if undecided else (doubts == 0).sum()]:
-        latent = Latent(pack.latent_tag, to_array(codes[row]))
-        yield joinery.finish(model.layout.to_assembly(decoded.slots, row, category, latent))
+class Batch:
+    """Latents that are decoded together, and leave the device together."""
+
+    def __init__(self, codes: torch.Tensor, category: str, pack: Pack) -> None:
+        self._category, self._pack, self._codes = category, pack, to_array(codes)
+        decoded = pack.generator.decoder(codes)
+        self._slots = Slots(*(tensor.cpu() for tensor in decoded.slots))
+        self.doubts = (_DECIDED - _margins(decoded)).clip(0)
+
+    def piece(self, row: int) -> Assembly:
+        latent = Latent(self._pack.latent_tag, self._codes[row])
+        return joinery.finish(
+            self._pack.generator.layout.to_assembly(self._slots, row, self._category, latent)
+        )
+
+    def pieces(self, undecided: bool = True) -> Iterator[Assembly]:
+        """Finished one at a time, in order. Those with `undecided` parts come last, or not at all."""
+        rows = self.doubts.argsort(kind="stable")
+        return map(self.piece, rows if undecided else rows[: (self.doubts == 0).sum()])
 
 
 def _margins(decoded: Decoded) -> Floats:
