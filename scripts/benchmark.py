@@ -1,49 +1,156 @@
-"""benchmark.py ZIP SCANS MESHES: median warm seconds for each job, from operator call to objects.
+"""Times every job through the Python API, the shell and Blender's operators, and prints a table.
 
-SCANS and MESHES are folders of .ply files. Prints one JSON line.
+Each row is a process of its own. Cold is from its start to the first result, and warm the median
+of the later ones, for each piece or file. Memory is the peak of its largest process. Needs Unix.
 """
 
+import argparse
 import json
+import os
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, time
 from typing import Any
 
 import scratch_blender
 
+Calls = Iterator[Callable[[], Any]]  # what comes between them is not timed
 
-def timed(operator: Callable[[], Any], set_up: Callable[[], Any] = lambda: None) -> float:
-    scratch_blender.clear()
-    set_up()
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    job: str
+    inputs: list[str]  # files, first seeds, or a slider's values
+    count: int = 1  # of pieces, or of alternatives
+    doors: tuple[str, ...] = ("API", "shell", "operator")
+
+
+def cases(scans: Path, meshes: Path, work: Path, wanted: str) -> Iterator[Case]:
+    views, shapes = ([str(path) for path in sorted(folder.glob("*.ply"))] for folder in (scans, meshes))
+    yield Case("generate a table", "generate", list(map(str, range(31))))
+    yield Case("generate 1,000 tables", "generate", ["0", "1000"], 1000)
+    yield Case("move a slider", "slide", [str(bend / 200) for bend in range(60)], doors=("operator",))
+    yield Case("complete", "complete", views)
+    yield Case("complete, 10 alternatives", "complete", views[::5], 10)
+    yield Case("decompose", "decompose", shapes)
+    for job, millions in (("complete", 1), ("complete", 10), ("decompose", 1)):
+        if wanted in (name := f"{job} {millions} million points"):
+            yield Case(name, job, [denser(views[0], millions, work / f"{n}.ply") for n in range(2)])
+
+
+def denser(scan: str, millions: int, path: Path) -> str:
+    """In another process, or this one's memory would count towards its children's peaks."""
+    subprocess.run(
+        [sys.executable, Path(__file__).with_name("densify.py"), scan, f"{millions}000000", path], check=True
+    )
+    return str(path)
+
+
+def api_calls(case: Case, work: Path) -> Calls:
+    import partwise
+
+    for item in case.inputs:
+        if case.job == "generate":
+            seeds = range(int(item), int(item) + case.count)
+            yield partial(list, partwise.generate_many("table", seeds))
+        else:
+            options = {"samples": case.count} if case.job == "complete" else {}
+            yield partial(getattr(partwise, case.job), partwise.read_scan(item), **options)
+
+
+def shell_calls(case: Case, work: Path) -> Calls:
+    """The command's own function. Even when warm, it loads the pack, and reads and writes files."""
+    from partwise.cli import main
+
+    for item in case.inputs:
+        arguments = {
+            "generate": ["table", f"--seed={item}", f"--count={case.count}"],
+            "complete": [item, f"--samples={case.count}"],
+            "decompose": [item],
+        }
+        yield partial(main, [case.job, *arguments[case.job], f"--out={work / 'out'}"])
+
+
+def operator_calls(case: Case, work: Path) -> Calls:
+    import bpy
+
+    def slide(value: float) -> None:
+        if not bpy.data.objects:
+            bpy.ops.partwise.generate()
+        bpy.data.meshes["Seat"].partwise_shape.bend = value
+        bpy.context.view_layer.update()
+
+    for item in case.inputs:
+        if case.job == "slide":
+            yield partial(slide, float(item))
+            continue
+        scratch_blender.clear()
+        if case.job == "generate":
+            yield partial(bpy.ops.partwise.generate, category="TABLE", seed=int(item), count=case.count)
+        else:
+            bpy.ops.wm.ply_import(filepath=item)
+            options = {"samples": case.count} if case.job == "complete" else {}
+            yield partial(getattr(bpy.ops.partwise, case.job), **options)
+    scratch_blender.addon_module("backend_link").shut_down()  # so that the worker's memory is counted
+
+
+DOORS = {"API": api_calls, "shell": shell_calls, "operator": operator_calls}
+
+
+def measure(door: str, case: dict, archive: str, work: str, started: float) -> None:
+    if door == "operator":  # Blender is already running when a user clicks
+        scratch_blender.install(Path(archive), Path(work) / "profile")
+        started = time()
+    cold, warm = 0.0, []
+    for call in DOORS[door](Case(**case), Path(work)):
+        start = perf_counter()
+        call()
+        warm.append(perf_counter() - start)
+        cold = cold or time() - started
+    each = median(warm[1:]) / (case["count"] if case["job"] == "generate" else 1)
+    (Path(work) / "times.json").write_text(json.dumps([cold, each]))
+
+
+def row(door: str, case: Case, archive: Path) -> str:
+    with tempfile.TemporaryDirectory() as work:
+        task = {"door": door, "case": asdict(case), "archive": str(archive), "work": work, "started": time()}
+        child = subprocess.Popen(
+            [sys.executable, __file__, "--measure", json.dumps(task)], stdout=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            raise SystemExit(f"{case.name} failed through the {door}.")
+        cold, warm = json.loads((Path(work) / "times.json").read_text())
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"| {case.name} | {door} | {cold:.2f} | {warm:.3g} | {megabytes:.0f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path, metavar="ZIP")
+    parser.add_argument("scans", type=Path, help="a folder of .ply scans")
+    parser.add_argument("meshes", type=Path, help="a folder of .ply meshes")
+    parser.add_argument("--only", default="", metavar="TEXT", help="the cases with this in their names")
+    arguments = parser.parse_args()
     start = perf_counter()
-    operator()
-    return perf_counter() - start
-
-
-def warm(seconds: Iterable[float]) -> float:
-    return round(median(list(seconds)[1:]), 4)
-
-
-def main(archive: Path, scans: Path, meshes: Path) -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        scratch_blender.install(archive, Path(profile))
-        import bpy
-
-        jobs, results = bpy.ops.partwise, {"cold generate": round(timed(bpy.ops.partwise.generate), 3)}
-        for category in ("CHAIR", "TABLE"):
-            runs = (timed(partial(jobs.generate, category=category, seed=seed)) for seed in range(31))
-            results[f"generate {category.lower()}"] = warm(runs)
-        for name, folder in (("complete", scans), ("decompose", meshes)):
-            imports = [
-                partial(bpy.ops.wm.ply_import, filepath=str(path)) for path in sorted(folder.glob("*.ply"))
-            ]
-            results[name] = warm(timed(getattr(jobs, name), load) for load in imports)
-        print(json.dumps(results))
+    subprocess.run([sys.executable, "-c", "import os, torch; os._exit(0)"], check=True)
+    print(f"import torch: {perf_counter() - start:.2f} s\n")
+    print("| Case | Through | Cold, s | Warm, s | Memory, MB |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as work:
+        for case in cases(arguments.scans, arguments.meshes, Path(work), arguments.only):
+            for door in case.doors if arguments.only in case.name else ():
+                print(row(door, case, arguments.archive), flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    if sys.argv[1:2] == ["--measure"]:
+        measure(**json.loads(sys.argv[2]))
+    else:
+        main()
