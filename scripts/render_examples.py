@@ -1,4 +1,4 @@
-"""render_examples.py ZIP OUT SCAN MESH...: the manual's pictures of Complete and of Decompose."""
+"""render_examples.py ZIP OUT SCAN ROUGH_MESH MESH...: the manual's pictures of Complete and of Decompose."""
 
 import sys
 import tempfile
@@ -30,6 +30,16 @@ def complete_beside_a_table(bpy: Any, scan: Path) -> None:
     bpy.ops.partwise.generate(category="TABLE", seed=0)
 
 
+def complete_beside_itself(bpy: Any, path: Path) -> None:
+    source = load(bpy, path)
+    bpy.ops.partwise.complete()
+    (surface,), root = scratch_blender.completion_members("surface"), bpy.context.active_object
+    for member in root.children:
+        member.hide_render = member != surface
+    source.active_material = scratch_blender.addon_module("scene.materials").finish("Clay")
+    root.location.x += 0.85 * source.dimensions.x
+
+
 def decompose_in_a_row(bpy: Any, meshes: list[Path]) -> None:
     for place, path in enumerate(meshes):
         source = load(bpy, path)
@@ -45,7 +55,7 @@ def decompose_in_a_row(bpy: Any, meshes: list[Path]) -> None:
             item.location, item.rotation_euler.z, item.scale = (1.05 * place, row, 0), -0.6, (scale,) * 3
 
 
-def main(archive: Path, out: Path, scan: Path, *meshes: Path) -> None:
+def main(archive: Path, out: Path, scan: Path, rough: Path, *meshes: Path) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         scratch_blender.install(archive, Path(profile))
         import bpy
@@ -53,6 +63,9 @@ def main(archive: Path, out: Path, scan: Path, *meshes: Path) -> None:
         studio = scratch_blender.addon_module("render.studio")
         complete_beside_a_table(bpy, scan)
         studio.photograph(bpy.data.objects, out / "redwood.jpg", (1400, 420), 0, 16, lens=200)
+        scratch_blender.clear()
+        complete_beside_itself(bpy, rough)
+        studio.photograph(bpy.data.objects, out / "rough.jpg", (1000, 420), 0, 14, lens=200)
         scratch_blender.clear()
         decompose_in_a_row(bpy, list(meshes))
         studio.photograph(bpy.data.objects, out / "decompose.jpg", (1400, 480), 0, 26, lens=400)

@@ -1,0 +1,52 @@
+"""soak_worker.py SCANS: sends one worker 2,000 mixed requests, and prints its memory as it goes."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+from partwise import wire
+from partwise.io.read import read_scan
+from partwise.options import FURNITURE
+
+SHARES = {"generate": 0.6, "resize": 0.15, "vary": 0.09, "complete": 0.08, "decompose": 0.08}
+
+
+def ask(worker: subprocess.Popen, job: str, arguments: dict) -> wire.Message:
+    assert worker.stdin
+    assert worker.stdout
+    wire.send(worker.stdin, {"job": job, "arguments": arguments})
+    while "progress" in (reply := wire.receive(worker.stdout)):
+        wire.send(worker.stdin, {"cancel": False})
+    return reply
+
+
+def main(folder: Path) -> None:
+    scans, random = [read_scan(path) for path in sorted(folder.glob("*.ply"))], np.random.default_rng(0)
+    command, piece, errors = [sys.executable, "-m", "partwise.worker"], None, 0
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+        for number, job in enumerate(
+            ["generate", *random.choice(list(SHARES), 1999, p=list(SHARES.values()))], 1
+        ):
+            scan = scans[number % len(scans)]
+            arguments: dict[str, dict] = {
+                "generate": {
+                    "category": random.choice(FURNITURE),
+                    "seeds": [number],
+                    "points": number % 4 == 0,
+                },
+                "resize": {"piece": piece, "size": [random.uniform(0.6, 1.5), 0, 0]},
+                "vary": {"piece": piece, "seeds": [number]},
+                "complete": {"scan": scan.to_message()},
+                "decompose": scan.mesh._asdict(),
+            }
+            reply = ask(worker, job, arguments[job])
+            errors += "error" in reply
+            piece = reply["result"][0]["assembly"] if job == "generate" else piece
+            if number % 250 == 0:
+                print(f"{number}: {psutil.Process(worker.pid).memory_info().rss >> 20} MB, {errors} refused")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
