@@ -8,11 +8,11 @@ from ..geometry.points import distances, spacing, tree
 from .infer import Occupancy
 
 _SPACINGS = 0.004, 0.009  # added points are as dense as the scan's, within these limits
-COPY_GAP, SURFACE_GAP = 0.008, 0.014  # nearer than this to what is known, a point adds nothing
-_POSSIBLE = -0.3  # a logit
+COPY_GAP, SURFACE_GAP = 0.008, 0.012  # nearer than this to what is known, a point adds nothing
+_POSSIBLE = 0.0  # a logit
 # The less of the object is missing, the likelier new surface is a mistake. For each share that is
 # missing, the logit that the model must give just beneath a point of it:
-_MISSING, _SURE = (0.1, 0.3), (2.3, 1.0)
+_MISSING, _SURE = (0.1, 0.3), (2.3, 1.2)
 _BENEATH = 0.006
 
 
