@@ -1,7 +1,7 @@
 """The ways to fill in a scan. Each gives Fillings, whose positions are upright: see Scan."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -107,7 +107,8 @@ class Completer:
             guess = reading.mesh(occupancy)
             both = self._resampled(np.vstack([points, guess.sample(len(points), self._random)]))
             best = list(islice(fitted(both), _RANKED))
-            meshes = (best[n] for n in _chamfers([guess, *best], self._random)[0, 1:].argsort())
+            likest = [best[n] for n in _chamfers([guess, *best], self._random)[0, 1:].argsort()[:2]]
+            meshes = chain(likest, fitted(points))  # the others need only fit the scan, so that they differ
         yield from (mesh.moved(reading.back) for mesh in meshes)
 
     def _encoded(self, frame: Frame) -> tuple[Reading, Inference]:

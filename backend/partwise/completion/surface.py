@@ -8,12 +8,20 @@ from skimage.measure import marching_cubes
 from ..arrays import Floats
 from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
+from ..geometry.points import tree
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import apply, translation
 from .infer import AIR, SIDE, Occupancy
 
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
+_NEIGHBOURS, _REACH = 8, 0.03
+_OTHER_SIDE = 2 * THICKENING  # deeper points are those of a board's far face
+_CLEAN, _SKIN = (
+    0.0007,
+    0.0008,
+)  # the most noise; and what is left over the points, so that a sheet has two sides
+_TRUST = 0.3  # the model's weight, where a point at the vertex has 1
 
 
 def extract(occupancy: Occupancy, level: float, observed: Floats, limits: Floats) -> Mesh:
@@ -40,11 +48,34 @@ def extract(occupancy: Occupancy, level: float, observed: Floats, limits: Floats
     vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
     mesh = Mesh(vertices.astype(float), faces).moved(np.linalg.inv(occupancy.to_grid) @ translation(-1))
     mesh = smooth(mesh, 2)
-    inward = -THICKENING * mesh.normals()
+    inward = -mesh.normals()
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
-    depth = (occupancy.at(mesh.vertices + inward) - level) * SOFTNESS / THICKENING
-    mesh = smooth(Mesh(mesh.vertices + inward * depth.clip(0, _SHRINK)[:, None], mesh.faces), 2)
+    depths = (occupancy.at(mesh.vertices + THICKENING * inward) - level) * SOFTNESS
+    depths = _towards_scan(mesh.vertices, inward, depths.clip(0, _SHRINK * THICKENING), observed)
+    mesh = smooth(Mesh(mesh.vertices + inward * depths[:, None], mesh.faces), 2)
     return Mesh(mesh.vertices.clip(*limits), mesh.faces)
+
+
+def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, observed: Floats) -> Floats:
+    """A clean scan knows better than the model how deep the surface lies. A noisy one would make it bumpy."""
+    if not len(observed):
+        return depths
+    scan = tree(observed)
+
+    def neighbours(chosen: slice) -> tuple[Floats, Floats]:
+        """(vertices, _NEIGHBOURS): how deep each scanned point lies, and its weight."""
+        gaps, nearest = scan.query(vertices[chosen], _NEIGHBOURS, distance_upper_bound=_REACH, workers=-1)
+        found = np.einsum(
+            "vnc,vc->vn", observed[nearest % len(observed)] - vertices[chosen, None], inward[chosen]
+        )
+        return found, (1 - gaps / _REACH).clip(0) * (found < _OTHER_SIDE)
+
+    found, weights = neighbours(slice(None, None, len(vertices) // 500 + 1))
+    spreads = found[weights.all(axis=1)].std(axis=1)
+    if not len(spreads) or np.quantile(spreads, 0.3) > _CLEAN:
+        return depths
+    found, weights = neighbours(slice(None))
+    return ((weights * (found - _SKIN)).sum(axis=1) + _TRUST * depths) / (weights.sum(axis=1) + _TRUST)
 
 
 def smooth(mesh: Mesh, passes: int) -> Mesh:
