@@ -147,5 +147,6 @@ def test_completion_by_similarity_copies_points_to_twins_only():
     shapes = np.array([[0.1, 0.1, 0.1, 1, 1, 0, 0, 0], [0.2, 0.2, 0.2, 1, 1, 0, 0, 0]])
     poses = np.array([translation((1, 0, 0)), MIRROR @ translation((1, 2, 0)), translation((0, 5, 0))])
     piece = Assembly("", shapes, poses, np.array([0, 0, 1]), ("Leg", "Leg", "Seat"))
-    copies = twins.similarity(piece, np.eye(4), np.array([[1.1, 0, 0], [0, 5.2, 0]]))
+    copies, sources = twins.similarity(piece, np.eye(4), np.array([[1.1, 0, 0], [0, 5.2, 0]]))
     assert copies == pytest.approx(np.array([[-1.1, 2, 0]]))
+    assert sources == pytest.approx(np.array([[1.1, 0, 0]]))

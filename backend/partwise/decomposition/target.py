@@ -42,4 +42,5 @@ class Target:
 
     def is_symmetric(self) -> bool:
         """Left to right."""
-        return bool((distances(self.points[:600] * (-1, 1, 1), self.dense, 0.02) < 0.015).mean() > 0.9)
+        near = max(0.015, 2 * self.slack)  # a sparse cloud's image falls between its points
+        return bool((distances(self.points[:600] * (-1, 1, 1), self.dense, near) < near).mean() > 0.9)
