@@ -138,6 +138,7 @@ def test_twins_match_one_true_part_when_merged_and_an_idle_part_costs(tmp_path, 
     write_points(
         tmp_path / "true" / "a.ply", points_on(piece.only([0, 1]).mesh(), 999), part=np.zeros(999, int)
     )
+    write_assembly(tmp_path / "true" / "a.glb", piece)
     scores = evaluate("parts", tmp_path / "out", tmp_path / "true")
     assert scores["mcd_merged"] > 10 if idle else scores["mcd_merged"] == 0
     assert scores["mcd"] > 0.1

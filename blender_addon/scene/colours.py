@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ..shared import arrays, capture, mesh
+from .scans import SCANNED
 
 _TEXTURE_SIDE = 1024  # enough for a colour at each vertex
 
@@ -31,7 +32,10 @@ def _painted(data: Any) -> arrays.Colours | None:
     layer = getattr(data.color_attributes, "active_color", None) or next(iter(data.color_attributes), None)
     if layer is None:
         return None
-    colours = capture.from_linear(_read(layer.data, "color", 4, np.float32)[:, :3])
+    linear = _read(layer.data, "color", 4, np.float32)[:, :3]
+    if (linear == np.array(SCANNED, np.float32)).all():  # what Import Scan gives points that have none
+        return None
+    colours = capture.from_linear(linear)
     if layer.domain == "POINT":
         return colours
     at_vertices = np.full((len(data.vertices), 3), capture.UNCOLOURED, np.uint8)

@@ -160,3 +160,12 @@ def test_an_imported_survey_scan_keeps_its_millimetres_through_complete(bpy, tmp
         assert tuple(item.data.color_attributes.active_color.data[0].color) == (1, 0, 0, 1)
     with pytest.raises(RuntimeError, match="no such file"):
         bpy.ops.partwise.import_scan(filepath=str(tmp_path / "gone.ply"))
+
+
+def test_what_is_added_to_an_imported_scan_without_colours_stands_out(bpy, tmp_path):
+    np.savetxt(tmp_path / "plain.xyz", SCAN)
+    bpy.ops.partwise.import_scan(filepath=str(tmp_path / "plain.xyz"))
+    bpy.ops.partwise.complete()
+    cloud = child(bpy.context.active_object, "Points")
+    reds = np.array([value.color[0] for value in cloud.data.color_attributes.active_color.data])
+    assert ((reds > 0.5) == attribute(cloud, "added")).all()

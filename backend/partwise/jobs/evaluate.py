@@ -41,7 +41,10 @@ def evaluate(
     if kind == "generation":
         return _generation(list(found.values()), list(_by_name(truth).values()), emd_points, random)
     rows = []
-    for name, path in _by_name(truth / "truth" if kind == "completion" else truth).items():
+    truths = _by_name(
+        truth / "truth" if kind == "completion" else truth, (".ply",) if kind == "parts" else SCAN_SUFFIXES
+    )
+    for name, path in truths.items():
         if name not in found:
             raise PartwiseError(f"{results} has no result for {path.name}.")
         if kind == "completion":
