@@ -23,6 +23,7 @@ _COMPARED = 500  # points of each alternative
 _RANKED = 16  # scaffolds
 _ON_SCAFFOLD = 0.03  # of the diagonal
 _EXPLAINED = 0.5  # the least share of a scan that lies on its scaffold
+_BURIED = 0.04  # the most of a clean scan that a further alternative may cover up
 _WIDE_OPEN = 0.25  # with more of the box beyond the scan, the factor VAE alone gives ragged shapes
 
 
@@ -72,7 +73,7 @@ class Completer:
         """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
         occupancy, scanned, rough = inference.most_likely(), self._scan.sample, self._frames.rough
         seen, reach = own_frame(scanned, reading.frame.heading), _ON_SCAFFOLD * reading.frame.diagonal
-        for scaffold in self._scaffolds(reading, occupancy):
+        for number, scaffold in enumerate(self._scaffolds(reading, occupancy)):
             lent = scaffold.sample(SAMPLE_POINTS, self._random)
             explained = distances(scanned, lent, reach) < reach
             if explained.mean() < _EXPLAINED:
@@ -84,7 +85,10 @@ class Completer:
             frame = own_frame(both, reading.frame.heading)
             frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
             whole = self._inference(self._resampled(both), frame).most_likely()
-            yield self._reading(frame).filling(whole, mirror=True, cautious=False)
+            filling = self._reading(frame).filling(whole, mirror=True, cautious=False)
+            buried = distances(scanned, filling.mesh.vertices, reach) > 0.6 * reach
+            if rough or number == 0 or buried.mean() < _BURIED:
+                yield filling
 
     def _scaffolds(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
         """The best first."""
