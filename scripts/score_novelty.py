@@ -10,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from partwise.arrays import Floats
 from partwise.data.corpus import Corpus
+from partwise.evaluation.clouds import chamfers
 from partwise.geometry.mesh import Mesh
 from partwise.geometry.points import normalising
 from partwise.io.read import read_shape
@@ -23,19 +25,19 @@ from scipy.spatial import KDTree
 CATEGORIES, COUNT, SHORTLIST = ("chair", "table"), 30, 20
 
 
-def cloud(mesh: Mesh) -> KDTree:
-    return KDTree(mesh.moved(normalising(mesh.vertices)).sample(2048, np.random.default_rng(0)))
+def cloud(mesh: Mesh) -> Floats:
+    return mesh.moved(normalising(mesh.vertices)).sample(2048, np.random.default_rng(0))
 
 
-def nearest(shape: KDTree, others: list[KDTree]) -> float:
-    return min(np.mean(shape.query(o.data)[0] ** 2) + np.mean(o.query(shape.data)[0] ** 2) for o in others)
+def nearest(shape: Floats, others: list[Floats]) -> float:
+    return float(chamfers([shape], others).min())
 
 
 @torch.no_grad()
 def main(furniture: Path, run: Path) -> None:
     model, data = bundled_pack().generator, Data(sorted(furniture.glob("*/*.ply")), set(), run)
 
-    def clouds(records: Corpus) -> list[KDTree]:
+    def clouds(records: Corpus) -> list[Floats]:
         slots = known_slots(model, records)
         return [cloud(model.layout.to_assembly(slots, row, "", None).mesh()) for row in range(len(records))]
 

@@ -86,8 +86,7 @@ class Completer:
             frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
             whole = self._inference(self._resampled(both), frame).most_likely()
             filling = self._reading(frame).filling(whole, mirror=True, cautious=False)
-            buried = distances(scanned, filling.mesh.vertices, reach) > 0.6 * reach
-            if rough or number == 0 or buried.mean() < _BURIED:
+            if rough or number == 0 or not _buries(filling.mesh, scanned, reach):
                 yield filling
 
     def _scaffolds(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
@@ -128,6 +127,10 @@ class Completer:
 
     def _resampled(self, points: Floats) -> Floats:
         return resample(points, SAMPLE_POINTS, self._random)
+
+
+def _buries(mesh: Mesh, scanned: Floats, reach: float) -> bool:
+    return bool((distances(scanned, mesh.vertices, reach) > 0.6 * reach).mean() >= _BURIED)
 
 
 def best_first(fillings: list[Filling], random: np.random.Generator) -> list[Filling]:

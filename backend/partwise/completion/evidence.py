@@ -32,7 +32,8 @@ class Evidence:
 
     def surface_points(self, mesh: Mesh, copies: Floats, cautious: Occupancy | None) -> Floats:
         """Where a `cautious` occupancy cannot tell solid from air, its surface adds no points."""
-        count, beneath = int(mesh.area() / self.spacing**2), mesh.vertices - _BENEATH * mesh.normals()
+        count = int(mesh.area() / self.spacing**2)
+        beneath = mesh.vertices - _BENEATH * mesh.normals() if cautious else mesh.vertices
         points, beneath = np.hsplit(mesh.sample(count, self._random, np.hstack([mesh.vertices, beneath])), 2)
         new = self.is_new(points, SURFACE_GAP)
         new[new] = distances(points[new], copies, SURFACE_GAP) >= SURFACE_GAP

@@ -17,10 +17,8 @@ _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches ar
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
 _NEIGHBOURS, _REACH = 8, 0.03
 _OTHER_SIDE = 2 * THICKENING  # deeper points are those of a board's far face
-_CLEAN, _SKIN = (
-    0.0007,
-    0.0008,
-)  # the most noise; and what is left over the points, so that a sheet has two sides
+_CLEAN = 0.0007  # the most noise
+_SKIN = 0.0008  # is left over the points, so that a sheet has two sides
 _TRUST = 0.3  # the model's weight, where a point at the vertex has 1
 
 

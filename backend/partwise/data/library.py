@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
-from ..geometry.points import bounds, diagonal
-from ..geometry.transforms import Z, rotation, scaling, translation, upright
+from ..geometry.points import diagonal, grounding
+from ..geometry.transforms import Z, rotation, scaling, upright
 from ..io.read import read_shape, up_axis
 from ..options import SCAN_SUFFIXES
 from ..scans.prepare import usable_shape
@@ -37,12 +37,12 @@ class Library:
         """In metres, facing -Y, standing at the origin."""
         mesh, _ = usable_shape(read_shape(path))
         mesh = mesh.moved(rotation(Z, -self.heading) @ upright(up_axis(path, self.up) or "z"))
-        (low, high), across = bounds(mesh.vertices), diagonal(mesh.vertices)
-        if (high - low)[2] <= 1e-3 * across:
+        tall, across = np.ptp(mesh.vertices[:, 2]), diagonal(mesh.vertices)
+        if tall <= 1e-3 * across:
             raise PartwiseError("It is flat.")
         unit = min(_UNITS, key=lambda unit: abs(np.log(across * unit / _TYPICAL)))
-        scale = self.height / (high - low)[2] or (unit if self.sized else _TYPICAL / across)
-        return mesh.moved(scaling(scale) @ translation((*-(low + high)[:2] / 2, -low[2])))
+        scale = self.height / tall or (unit if self.sized else _TYPICAL / across)
+        return mesh.moved(scaling(scale) @ grounding(mesh.vertices))
 
 
 def open_library(folder: Path, category: str, up: str | None = None, height: float = 0) -> Library:

@@ -14,10 +14,10 @@ from ..editing.steering import boxes
 from ..geometry import joinery
 from ..geometry.distance import part_distances
 from ..geometry.mesh import Mesh
-from ..geometry.points import bounds, diagonal
+from ..geometry.points import diagonal, grounding
 from ..geometry.solid import Solid
 from ..geometry.superquadric import SIZE
-from ..geometry.transforms import MIRROR, scaling, translation
+from ..geometry.transforms import MIRROR, scaling
 from ..jobs.decompose import decompose
 from ..models.spa_vae.slots import Layout
 from .corpus import Corpus
@@ -32,8 +32,7 @@ def clean_records(
     mesh: Mesh, category: str, layout: Layout, examples: Corpus, copies: int
 ) -> Iterator[Corpus]:
     """As `records`; but none, unless the parts are as good as the programs' own."""
-    low, high = bounds(mesh.vertices)
-    mesh = mesh.moved(translation((*-(low + high)[:2] / 2, -low[2])))
+    mesh = mesh.moved(grounding(mesh.vertices))
     found = replace(decompose(mesh, DETAIL).assembly, category=category)
     piece, strangeness = _filed(found, layout, examples)
     plain = strangeness < _STRANGEST and _error(found, mesh, np.random.default_rng(0)) < _LARGEST_ERROR

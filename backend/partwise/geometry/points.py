@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Indices
-from .transforms import affine
+from .transforms import affine, translation
 
 
 def bounds(points: Floats) -> Floats:
@@ -28,6 +28,12 @@ def normalising(points: Floats) -> Floats:
     """The transform that centres the points' box and makes its diagonal 1."""
     scale = 1 / diagonal(points)
     return affine(np.eye(3) * scale, -bounds(points).mean(axis=0) * scale)
+
+
+def grounding(points: Floats) -> Floats:
+    """The shift that puts the middle of their box's underside at the origin."""
+    low, high = bounds(points)
+    return translation((*-(low + high)[:2] / 2, -low[2]))
 
 
 def _cell_keys(points: Floats, cell: float) -> Indices:

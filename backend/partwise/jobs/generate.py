@@ -39,10 +39,10 @@ def generate_many(category: str, seeds: Sequence[int], pack: Pack | None = None)
 @uses_models
 def _generate_together(category: str, seeds: Sequence[int], pack: Pack | None) -> list[Assembly]:
     category = category.lower()
-    require_choice("category", category, categories((pack or bundled_pack()).card))
+    maker = (pack or bundled_pack()).for_category(category)
+    require_choice("category", category, categories(maker.card))
     for seed in seeds:
         require_range("seed", seed, 0, MAX_SEED)
-    maker = (pack or bundled_pack()).for_category(category)
     randoms = [np.random.default_rng([seed, zlib.crc32(category.encode())]) for seed in seeds]
 
     def draw(sources: list[np.random.Generator]) -> Batch:

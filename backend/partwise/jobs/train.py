@@ -21,7 +21,7 @@ from ..training import own_shapes, pictures, team
 from ..training.recipe import starting_model
 from ..training.run import Run
 from .complete import complete
-from .generate import generate
+from .generate import generate_many
 
 _SHOWN = 32  # shapes on the sheet
 
@@ -114,11 +114,11 @@ def _prepare(
     stages = own_shapes.scan_stages(
         learners["completer"], learners["frame_finder"], data, 2e-3 if scratch else 4e-4
     )
-    return learners, stages, data[1][0] if len(data[1][0]) else data[0][0]
+    return learners, stages, data.held_out if len(data.held_out) else data.own
 
 
 def _generated(category: str, pack: Pack) -> Iterator[Mesh]:
-    return (generate(category, seed, pack).mesh() for seed in range(_SHOWN))
+    return (piece.mesh() for piece in generate_many(category, range(_SHOWN), pack))
 
 
 def _completed(shapes: Corpus, pack: Pack) -> Iterator[Mesh]:

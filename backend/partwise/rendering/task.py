@@ -13,8 +13,8 @@ from .. import wire
 from ..arrays import Floats
 from ..card import BUNDLED
 from ..errors import PartwiseError, SetupError
-from ..geometry.points import bounds, subsample
-from ..geometry.transforms import apply, translation, upright
+from ..geometry.points import grounding, subsample
+from ..geometry.transforms import apply, upright
 from . import cameras
 from .items import Item
 from .painter import Crash, Painter, Painters, blender_command
@@ -130,8 +130,7 @@ def _completed(item: Item, pack: "Pack", outputs: list, folder: Path) -> _Subjec
     if "glb" in outputs:
         write_completion(folder, "completed", result, scan)
     level = upright(result.observed.up)
-    low, high = bounds(apply(level, result.mesh.vertices))
-    placing = translation([*-(low + high)[:2] / 2, -low[2]]) @ level
+    placing = grounding(apply(level, result.mesh.vertices)) @ level
     points, colours = result.observed.points, result.observed.colours
     some = subsample(np.arange(len(points)), _SHOWN_POINTS, np.random.default_rng(0))
     before = Capture.cloud(apply(placing, points[some]), None if colours is None else colours[some])

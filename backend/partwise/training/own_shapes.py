@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -24,7 +24,7 @@ from ..models.frame_finder import FrameFinder
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
 from . import completer, generator
-from .loop import Stage
+from .loop import Objective, Stage
 
 # Of the time. A stage's steps are set from this.
 SHARES = {"parts": 0.66, "prior": 0.26, "points": 0.08, "completer": 0.7, "frame": 0.3}
@@ -32,6 +32,13 @@ _PIECES, _SCANS = 600, 160  # a small library's shapes are varied until there ar
 _REMINDERS = 160  # the least number of program pieces that keep the scan networks from forgetting
 
 Records = Callable[[Mesh, int], Iterator[Corpus]]  # so many differently sized copies of a shape
+
+
+class ScanData(NamedTuple):
+    own: Corpus
+    held_out: Corpus
+    reminders: Corpus
+    strangers: Corpus  # things that are not furniture
 
 
 def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
@@ -47,7 +54,7 @@ def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
             columns = [weight[:, 3 + old.index(c)] if c in old else 0 * weight[:, 0] for c in categories]
             state[name] = torch.column_stack([weight[:, :3], *columns, weight[:, -1]])
     changed.load_state_dict(state)
-    return changed.to(next(model.parameters()).device)
+    return changed
 
 
 def generator_data(library: Library, layout: Layout, folder: Path) -> tuple[Corpus, Corpus]:
@@ -66,9 +73,7 @@ def generator_data(library: Library, layout: Layout, folder: Path) -> tuple[Corp
     return _prepared(library, folder, records, layout.record, _PIECES)
 
 
-def scan_data(library: Library, category: str, folder: Path) -> tuple[list[Corpus], list[Corpus], Corpus]:
-    """For training, held out, and of things that are not furniture."""
-
+def scan_data(library: Library, category: str, folder: Path) -> ScanData:
     def records(mesh: Mesh, copies: int) -> Iterator[Corpus]:
         if not len(mesh.faces):
             raise PartwiseError("It has no faces, and the completer learns from meshes.")
@@ -81,7 +86,7 @@ def scan_data(library: Library, category: str, folder: Path) -> tuple[list[Corpu
         folder / "programs.npy", [sources.program_mesh, sources.loose_mesh] * (count // 2)
     )
     strangers = corpus.prepare(folder / "strangers.npy", [sources.stranger_mesh] * (count // 8))
-    return [own, reminders], [held_out], strangers
+    return ScanData(own, held_out, reminders, strangers)
 
 
 def _prepared(
@@ -112,16 +117,15 @@ def generator_stages(model: SpaVae, pieces: Corpus, held_out: Corpus) -> Iterato
         trained=[model.part_encoder, model.decoder],
         validation=partial(parts, held_out, 16) if len(held_out) else None,
     )  # fmt: skip
-    prior, held_out_prior = (
-        partial(generator.prior_losses, model, generator.encode_known(model, rows), rows["category"], 256)
-        if len(rows)
-        else None
-        for rows in (pieces, held_out)
-    )
-    assert prior
+
+    def prior(rows: Corpus) -> Objective:
+        return partial(
+            generator.prior_losses, model, generator.encode_known(model, rows), rows["category"], 256
+        )
+
     yield Stage(
-        "prior", model, prior, steps=1, learning_rate=1.5e-3, muon=False, trained=[model.prior],
-        validation=held_out_prior, half_precision=True,
+        "prior", model, prior(pieces), steps=1, learning_rate=1.5e-3, muon=False, trained=[model.prior],
+        validation=prior(held_out) if len(held_out) else None, half_precision=True,
     )  # fmt: skip
     yield Stage(
         "points", model, partial(points, pieces, 2), steps=1, learning_rate=2e-3, muon=False,
@@ -129,16 +133,14 @@ def generator_stages(model: SpaVae, pieces: Corpus, held_out: Corpus) -> Iterato
     )  # fmt: skip
 
 
-def scan_stages(
-    model: FactorVae, finder: FrameFinder, data: tuple[list[Corpus], list[Corpus], Corpus], rate: float
-) -> Iterator[Stage]:
-    scans, held_out, strangers = data
+def scan_stages(model: FactorVae, finder: FrameFinder, data: ScanData, rate: float) -> Iterator[Stage]:
+    scans, held_out = [data.own, data.reminders], data.held_out
     shapes, frames = partial(completer.completion_losses, model), partial(completer.frame_losses, finder)
     yield Stage(
         "completer", model, partial(shapes, scans, 16, 0.375), steps=1, learning_rate=rate,
-        validation=partial(shapes, held_out, 4, 0) if len(held_out[0]) else None, half_precision=True,
+        validation=partial(shapes, [held_out], 4, 0) if len(held_out) else None, half_precision=True,
     )  # fmt: skip
     yield Stage(
-        "frame", finder, partial(frames, [*scans, strangers], 48), steps=1, learning_rate=rate,
-        validation=partial(frames, held_out, 16) if len(held_out[0]) else None, half_precision=True,
+        "frame", finder, partial(frames, [*scans, data.strangers], 48), steps=1, learning_rate=rate,
+        validation=partial(frames, [held_out], 16) if len(held_out) else None, half_precision=True,
     )  # fmt: skip

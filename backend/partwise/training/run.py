@@ -48,13 +48,10 @@ class Run:
             logs = [self.folder / f"{name}.jsonl" for name in self.summary]
             pictures.write_curves(self.folder / "losses.png", logs)
 
-    def has_begun(self) -> bool:
-        return bool(self._plan()["steps"])
-
     def clear_away(self) -> None:
         """Deletes the prepared data and the checkpoints; and the plan, if nothing was trained."""
         shutil.rmtree(self.work, ignore_errors=True)
-        if not self.has_begun():
+        if not self._plan()["steps"]:
             self._plan_path.unlink()
 
     def _plan(self) -> dict[str, Any]:
