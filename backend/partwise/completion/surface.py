@@ -43,6 +43,12 @@ def extract(occupancy: Occupancy, level: float, observed: Floats, limits: Floats
     closed = np.pad(field, 1, constant_values=-8)
     air = ndimage.label(closed <= 0)[0]
     closed[air > air[0, 0, 0]] = 1  # sealed hollows
+    mesh = mesh_of(closed, occupancy, level, observed)
+    return Mesh(mesh.vertices.clip(*limits), mesh.faces)
+
+
+def mesh_of(closed: Floats, occupancy: Occupancy, level: float, observed: Floats) -> Mesh:
+    """Where a field on the occupancy's grid, padded by one node, is zero; less the thickening."""
     vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
     mesh = Mesh(vertices.astype(float), faces).moved(np.linalg.inv(occupancy.to_grid) @ translation(-1))
     mesh = smooth(mesh, 2)
@@ -50,8 +56,7 @@ def extract(occupancy: Occupancy, level: float, observed: Floats, limits: Floats
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
     depths = (occupancy.at(mesh.vertices + THICKENING * inward) - level) * SOFTNESS
     depths = _towards_scan(mesh.vertices, inward, depths.clip(0, _SHRINK * THICKENING), observed)
-    mesh = smooth(Mesh(mesh.vertices + inward * depths[:, None], mesh.faces), 2)
-    return Mesh(mesh.vertices.clip(*limits), mesh.faces)
+    return smooth(Mesh(mesh.vertices + inward * depths[:, None], mesh.faces), 2)
 
 
 def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, observed: Floats) -> Floats:

@@ -27,14 +27,16 @@ def reconstruction(piece: Assembly, placing: Floats) -> Mesh:
     return piece.mesh().moved(placing)
 
 
-def similarity(piece: Assembly, placing: Floats, points: Floats) -> tuple[Floats, Floats]:
+def similarity(
+    piece: Assembly, placing: Floats, points: Floats, reach: float = _ON_PART
+) -> tuple[Floats, Floats]:
     """Completion-S: each point is copied from its nearest part to all parts of the same shape.
 
     Returns the copies, and the point that each came from.
     """
     own = apply(np.linalg.inv(placing), points)
     gaps = np.abs(part_distances(piece.shapes[piece.assignment], piece.poses, own)) * placing[0, 0]
-    labels = np.where(gaps.min(axis=0) < _ON_PART, gaps.argmin(axis=0), -1)
+    labels = np.where(gaps.min(axis=0) < reach, gaps.argmin(axis=0), -1)
     twins = np.equal.outer(piece.assignment, piece.assignment) & ~np.eye(len(piece.poses), dtype=bool)
     copies, sources = [np.empty((0, 3))], [np.empty((0, 3))]
     for source, target in np.argwhere(twins):

@@ -1,14 +1,27 @@
 """Distances between (n, 3) clouds, and the measures of completions and parts that follow from them."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from ..arrays import Floats
-from ..geometry.points import tree
+from ..geometry.mesh import Mesh
+from ..geometry.points import normalising, resample, thin, tree
+from ..geometry.solid import Solid
+from ..geometry.transforms import apply
+
+POINTS = 2048
+
+
+def even_cloud(shape: Mesh, random: np.random.Generator) -> Floats:
+    """Shuffled points, spread evenly. A mesh's buried faces do not count."""
+    unit = normalising(shape.vertices)
+    shape = shape.moved(unit)
+    points = Solid.of_mesh(shape, random).surface if len(shape.faces) else shape.vertices
+    points = points[thin(points, 0.005)] if len(points) > 2 * POINTS else points
+    return apply(np.linalg.inv(unit), resample(points, POINTS, random))
 
 
 def chamfers(first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
@@ -40,11 +53,18 @@ def tmd(completions: Sequence[Floats]) -> float:
     return float(chamfers(completions, completions).sum() / (len(completions) - 1))
 
 
-def self_similarity(parts: Sequence[Floats]) -> tuple[float, float]:
+def compare_completions(completions: Sequence[Floats], partial: Floats, truth: Floats) -> dict[str, float]:
+    """Pasting the input lowers UHD and noise raises TMD, so the distance to the truth comes with them."""
+    errors = chamfers(completions, [truth])
+    scores = {"samples": len(completions), "uhd": uhd(partial, completions)}
+    scores |= {"tmd": tmd(completions)} if len(completions) > 1 else {}
+    return scores | {"chamfer": errors.mean(), "best_chamfer": errors.min()}
+
+
+def self_similarity(parts: Sequence[Floats]) -> dict[str, float]:
     """The mean and the least Chamfer distance between parts, each in its canonical position."""
-    matrix = chamfers(parts, parts)
-    pairs = [matrix[pair] for pair in combinations(range(len(parts)), 2)]
-    return float(np.mean(pairs)), float(min(pairs))
+    pairs = chamfers(parts, parts)[np.triu_indices(len(parts), 1)]
+    return {"self_similarity_mean": pairs.mean(), "self_similarity_min": pairs.min()} if len(pairs) else {}
 
 
 def mcd(parts: Sequence[Floats], true_parts: Sequence[Floats]) -> float:

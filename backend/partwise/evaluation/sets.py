@@ -6,9 +6,29 @@ import numpy as np
 from scipy.spatial.distance import jensenshannon
 
 from ..arrays import Floats
+from .clouds import chamfers, earth_movers
 
 _NODES = 28
 PAPERS_SHRINK = 2 * np.sqrt(3)  # SPA-VAE's authors divide by this first, which coarsens the grid
+
+
+def compare(samples: list[Floats], references: list[Floats], emd_points: int) -> dict[str, float]:
+    """Of equally many shuffled clouds, centred and with diagonal 1. EMD reads so many of their points."""
+    size, both = len(samples), samples + references
+    distances = chamfers(both, both)
+    scores = {
+        "shapes": size,
+        "jsd": jsd(samples, references),
+        "jsd_coarse": jsd(samples, references, PAPERS_SHRINK),
+    }
+    matrices = {"cd": distances[:size, size:]}
+    for name, squared in {"emd": False, "emd_squared": True}.items() if emd_points else ():
+        matrices[name] = np.array(
+            [[earth_movers(a[:emd_points], b[:emd_points], squared) for b in references] for a in samples]
+        )
+    for name, matrix in matrices.items():
+        scores |= {f"mmd_{name}": mmd(matrix), f"cov_{name}": coverage(matrix)}
+    return scores | {"one_nna": one_nna(distances, size)}
 
 
 def jsd(samples: Sequence[Floats], references: Sequence[Floats], shrink: float = 1) -> float:

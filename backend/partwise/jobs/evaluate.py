@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..assembly import Assembly
 from ..errors import PartwiseError
-from ..evaluation import clouds, sets, surfaces
+from ..evaluation import clouds, parts, sets, surfaces
 from ..geometry.distance import part_distances
 from ..geometry.mesh import Mesh
 from ..geometry.points import diagonal, normalising, resample, subsample, thin
@@ -25,7 +25,6 @@ from ..scans.prepare import usable_shape
 Scores = dict[str, float]
 Content = TypeVar("Content")
 
-_POINTS, _PART_POINTS = 2048, 512
 _MAX_SET = 2000
 _ASTRAY = 3  # diagonals: a result that reaches further is in other coordinates than its truth
 
@@ -35,7 +34,7 @@ def evaluate(
 ) -> Scores:
     """Of a shape that is there both as .ply and as .glb, the mesh counts, unless `points` is set."""
     require_choice("evaluation", kind, EVALUATIONS)
-    require_range("number of points for EMD", emd_points, 0, _POINTS)
+    require_range("number of points for EMD", emd_points, 0, clouds.POINTS)
     results, truth, random = Path(results), Path(truth), np.random.default_rng(0)
     found = _by_name(results, (".json",) if kind == "parts" else SCAN_SUFFIXES, ".ply" if points else ".glb")
     if kind == "generation":
@@ -53,6 +52,10 @@ def evaluate(
             rows.append(_completion(samples, truth / "partial" / path.name, path, random))
         else:
             rows.append((_parts if kind == "parts" else _reconstruction)(found[name], path, random))
+    return averaged(rows)
+
+
+def averaged(rows: list[Scores]) -> Scores:
     measures = dict.fromkeys(measure for row in rows for measure in row)
     return {"shapes": len(rows)} | {m: float(np.mean([row[m] for row in rows if m in row])) for m in measures}
 
@@ -80,15 +83,6 @@ def _shape(path: Path) -> Mesh:
     return shape
 
 
-def _cloud(shape: Mesh, random: np.random.Generator) -> Floats:
-    """Shuffled points, spread evenly. A mesh's buried faces do not count."""
-    unit = normalising(shape.vertices)
-    shape = shape.moved(unit)
-    points = Solid.of_mesh(shape, random).surface if len(shape.faces) else shape.vertices
-    points = points[thin(points, 0.005)] if len(points) > 2 * _POINTS else points
-    return apply(np.linalg.inv(unit), resample(points, _POINTS, random))
-
-
 def _generation(
     samples: list[Path], references: list[Path], emd_points: int, random: np.random.Generator
 ) -> Scores:
@@ -97,31 +91,16 @@ def _generation(
     shapes = (
         _read(_shape, files[n * len(files) // size]) for files in (samples, references) for n in range(size)
     )
-    both = [_cloud(shape.moved(normalising(shape.vertices)), random) for shape in shapes]
-    made, true, chamfers = both[:size], both[size:], clouds.chamfers(both, both)
-    scores = {
-        "shapes": size,
-        "jsd": sets.jsd(made, true),
-        "jsd_coarse": sets.jsd(made, true, sets.PAPERS_SHRINK),
-    }
-    matrices = {"cd": chamfers[:size, size:]}
-    for name, squared in {"emd": False, "emd_squared": True}.items() if emd_points else ():
-        matrices[name] = np.array(
-            [[clouds.earth_movers(a[:emd_points], b[:emd_points], squared) for b in true] for a in made]
-        )
-    for name, matrix in matrices.items():
-        scores |= {f"mmd_{name}": sets.mmd(matrix), f"cov_{name}": sets.coverage(matrix)}
-    return scores | {"one_nna": sets.one_nna(chamfers, size)}
+    both = [clouds.even_cloud(shape.moved(normalising(shape.vertices)), random) for shape in shapes]
+    return sets.compare(both[:size], both[size:], emd_points)
 
 
 def _completion(samples: list[Path], partial: Path, truth: Path, random: np.random.Generator) -> Scores:
     whole = _read(_shape, truth)
     unit = normalising(whole.vertices)
-    seen, *completions = (_cloud(_read(_shape, path).moved(unit), random) for path in (partial, *samples))
-    errors = clouds.chamfers(completions, [_cloud(whole.moved(unit), random)])
-    scores = {"samples": len(samples), "uhd": clouds.uhd(seen, completions)}
-    scores |= {"tmd": clouds.tmd(completions)} if len(samples) > 1 else {}
-    return scores | {"chamfer": errors.mean(), "best_chamfer": errors.min()}
+    shapes = [*(_read(_shape, path) for path in (partial, *samples)), whole]
+    seen, *completions, true = (clouds.even_cloud(shape.moved(unit), random) for shape in shapes)
+    return clouds.compare_completions(completions, seen, true)
 
 
 def _reconstruction(result: Path, truth: Path, random: np.random.Generator) -> Scores:
@@ -137,27 +116,4 @@ def _reconstruction(result: Path, truth: Path, random: np.random.Generator) -> S
 
 def _parts(result: Path, truth: Path, random: np.random.Generator) -> Scores:
     piece = _read(lambda path: Assembly.from_json(json.loads(path.read_bytes())), result)
-    points, labels = _read(read_labelled, truth)
-    chosen = subsample(np.flatnonzero(labels >= 0), _POINTS, random)
-    scale = 1 / diagonal(points[chosen])
-    piece, points, labels = piece.scaled(scale), scale * points[chosen], labels[chosen]
-    by_shape = [mesh.sample(_PART_POINTS, random) for mesh in piece.shape_meshes()]
-    canonical = [by_shape[shape] for shape in piece.assignment]
-    nearest = np.abs(part_distances(piece.shapes[piece.assignment], piece.poses, points)).argmin(axis=0)
-
-    def shares(groups: np.ndarray) -> Iterator[Floats]:
-        """A group that is no point's nearest counts by its own surface."""
-        for group in np.unique(groups):
-            own = points[groups[nearest] == group]
-            yield (
-                own
-                if len(own)
-                else piece.only(np.flatnonzero(groups == group)).mesh().sample(_PART_POINTS, random)
-            )
-
-    true_parts = [points[labels == label] for label in np.unique(labels)]
-    groupings = {"mcd": np.arange(len(piece.poses)), "mcd_merged": piece.assignment}
-    scores = {name: clouds.mcd(list(shares(groups)), true_parts) for name, groups in groupings.items()}
-    if len(canonical) > 1:
-        scores["self_similarity_mean"], scores["self_similarity_min"] = clouds.self_similarity(canonical)
-    return scores
+    return parts.compare(piece, *_read(read_labelled, truth), random)

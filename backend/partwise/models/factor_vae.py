@@ -13,8 +13,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..options import FURNITURE
-from .layers import Gaussian, PointNet, attentions, mlp, positions
-from .volumes import LocalPointNet, Patches, UNet, interpolate
+from .layers import Gaussian, attentions, mlp, positions
+from .pointnet import PointNet
+from .sparse_volume import LocalPointNet, SparseVolume
+from .volumes import DenseVolume, Patches, UNet, neighbours
+
+Volume = DenseVolume | SparseVolume
 
 
 @dataclass(frozen=True)
@@ -56,32 +60,30 @@ PRODUCT = FactorVaeConfig(
 
 class Encoding(NamedTuple):
     code: Tensor  # c of Eq. 1: (batch, width)
-    volume: Tensor  # F of Eq. 2: (batch, x, y, z, channels)
+    volume: Volume  # F of Eq. 2
 
 
 class Field(NamedTuple):
     """The completed feature volume of Eq. 7, kept as its two halves and never made dense."""
 
     factors: Tensor  # (batch, 3, length, rank, channels)
-    observed: Tensor  # (batch, x, y, z, channels)
+    observed: Volume
 
     def at(self, queries: Tensor) -> Tensor:
-        return torch.cat(
-            [factor_features(self.factors, queries), interpolate(self.observed, queries)], dim=-1
-        )
+        return torch.cat([factor_features(self.factors, queries), self.observed.at(queries)], dim=-1)
 
 
 class GridField:
     """One shape's Field at the nodes of a regular grid, where interpolating is done axis by axis."""
 
     def __init__(self, field: Field, ticks: Tensor) -> None:
-        (factors,), (observed,) = field
+        (factors,), (observed,) = field.factors, field.observed.dense()
         self._rank, side = factors.shape[2], len(observed)
         self._factors = _linear_weights(ticks, factors.shape[1], factors) @ factors.flatten(2)
         weights = _linear_weights(ticks, side, observed)
         columns = weights @ (weights @ observed.flatten(1)).view(len(ticks), side, -1)
         self._columns = columns.view(-1, observed.shape[-1])  # by x tick, y tick and z cell
-        self._side, (self._below, self._share) = side, _neighbours(ticks, side)
+        self._side, (self._below, self._share) = side, neighbours(ticks, side)
 
     def at(self, nodes: Tensor) -> Tensor:
         """(q, channels) at (3, q) indices of ticks."""
@@ -92,16 +94,9 @@ class GridField:
         return torch.cat([reduce(torch.add, x.mul_(y).mul_(z).chunk(self._rank, dim=1)), observed], dim=1)
 
 
-def _neighbours(places: Tensor, length: int) -> tuple[Tensor, Tensor]:
-    """For places in [-1, 1]: the cell centre below each, and its share of the way to the next."""
-    places = ((places + 1) * (length / 2) - 0.5).clamp(0, length - 1)
-    below = places.long().clamp(max=length - 2)
-    return below, places - below
-
-
 def _linear_weights(places: Tensor, length: int, like: Tensor) -> Tensor:
     """(places, length): the matrix that interpolates."""
-    below, share = _neighbours(places, length)
+    below, share = neighbours(places, length)
     below, share = below + length * torch.arange(len(places), device=places.device), share.to(like.dtype)
     weights = like.new_zeros(len(places) * length)
     weights[below], weights[below + 1] = 1 - share, share
@@ -114,13 +109,6 @@ def factor_features(factors: Tensor, queries: Tensor) -> Tensor:
     weights = _linear_weights(queries.transpose(1, 2).flatten(), length, factors)
     x, y, z = (weights.view(len(factors), 3, -1, length) @ factors.flatten(3)).unbind(1)
     return reduce(torch.add, (x * y * z).chunk(factors.shape[3], dim=-1))
-
-
-def axis_profiles(volume: Tensor) -> Tensor:
-    """(batch, 3, side, channels): the volume averaged over the two other axes."""
-    columns = volume.sum(dim=3)
-    sums = [columns.sum(dim=2), columns.sum(dim=1), volume.sum(dim=(1, 2))]
-    return torch.stack(sums, dim=1) / volume.shape[1] ** 2
 
 
 class StochasticLayer(nn.Module):
@@ -204,9 +192,7 @@ class FactorVae(nn.Module):
             if c.patches
             else LocalPointNet(c.side, c.channels)
         )
-        self.unet = (
-            UNet(c.side, (c.channels, *c.unet_widths), c.unet_depths) if c.unet_widths else nn.Identity()
-        )
+        self.unet = UNet(c.side, (c.channels, *c.unet_widths), c.unet_depths) if c.unet_widths else None
         self.observed_cells = nn.Sequential(nn.Linear(c.channels, c.channels), nn.SiLU())
         self.whole_cells = nn.Sequential(nn.Linear(c.channels, c.channels), nn.SiLU())
         self.profile = nn.Sequential(nn.Linear(c.channels, c.width), nn.LayerNorm(c.width))
@@ -225,7 +211,7 @@ class FactorVae(nn.Module):
 
     def observe(self, points: Tensor, hints: Tensor) -> Encoding:
         code, volume = self.encode(points, hints)
-        return Encoding(code, self.unet(volume))
+        return Encoding(code, DenseVolume(self.unet(volume.dense())) if self.unet else volume)
 
     def noise_shapes(self) -> list[tuple[int, ...]]:
         """Of one shape's latent variables, layer by layer."""
@@ -239,8 +225,8 @@ class FactorVae(nn.Module):
 
         Also returns Eq. 15, summed over the batch.
         """
-        seen = self.profile(axis_profiles(self.observed_cells(observed.volume)))
-        told = whole and self.profile(axis_profiles(self.whole_cells(whole.volume)))
+        seen = self.profile(observed.volume.profiles(self.observed_cells))
+        told = whole and self.profile(whole.volume.profiles(self.whole_cells))
         state, divergence = self.top(observed.code, whole and whole.code, noise[0])
         state = state[:, None, None].expand(-1, 3, 1, -1)
         for level, level_noise in zip(self.levels, noise[1:], strict=True):

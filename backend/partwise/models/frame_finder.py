@@ -43,7 +43,7 @@ class FrameFinder(nn.Module):
 
     def forward(self, points: Tensor, hints: Tensor) -> Guess:
         """`points` fill the cube of their own box. Each scan has a hint_row."""
-        cells = self.cells(self.down(fold(self.local(self.patches(points, hints)), 2)))
+        cells = self.cells(self.down(fold(self.local(self.patches(points, hints).cells), 2)))
         headings, gaps, verdicts, rough = (
             self.head(cells.mean(dim=(1, 2, 3))).float().split(self.outputs, dim=1)
         )

@@ -1,6 +1,5 @@
 """Building blocks that several models share."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -66,23 +65,6 @@ class Attention(nn.Module):
 
 def attentions(width: int, count: int) -> nn.Sequential:
     return nn.Sequential(*(Attention(width) for _ in range(count)))
-
-
-class PointNet(nn.Module):
-    """(batch, n, 3) points to one feature vector: pointwise layers, then a max pool."""
-
-    def __init__(self, widths: Sequence[int], batch_norm: bool) -> None:
-        super().__init__()
-        self.pointwise = nn.Sequential()
-        for before, after in pairwise((3, *widths)):
-            self.pointwise.append(nn.Linear(before, after))
-            if batch_norm:
-                self.pointwise.append(nn.BatchNorm1d(after))
-            self.pointwise.append(nn.LeakyReLU(0.2))
-
-    def forward(self, points: Tensor) -> Tensor:
-        features = self.pointwise(points.flatten(0, 1)).unflatten(0, points.shape[:2])
-        return features.max(dim=1).values
 
 
 def positions(*shape: int) -> nn.Parameter:

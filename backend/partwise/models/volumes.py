@@ -1,21 +1,16 @@
 """Feature volumes over the cube [-1, 1]^3, laid out as (batch, x, y, z, channels)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..arrays import Floats
-from .layers import Residual, attentions, positions
+from .layers import attentions, positions
 
 PATCH = 4
-
-
-def cell_numbers(points: Tensor, side: int) -> Tensor:
-    """(batch, n): the cell of each point in a flattened grid."""
-    x, y, z = ((points + 1) * (side / 2)).long().clamp(0, side - 1).unbind(-1)
-    return (x * side + y) * side + z
 
 
 def patch_occupancy(points: Tensor, side: int) -> Tensor:
@@ -58,6 +53,30 @@ def interpolate(volume: Tensor, queries: Tensor) -> Tensor:
     return values.flatten(2).to(volume.dtype).mT.contiguous()
 
 
+def neighbours(places: Tensor, length: int) -> tuple[Tensor, Tensor]:
+    """For places in [-1, 1]: the cell centre below each, and its share of the way to the next."""
+    places = ((places + 1) * (length / 2) - 0.5).clamp(0, length - 1)
+    below = places.long().clamp(max=length - 2)
+    return below, places - below
+
+
+class DenseVolume(NamedTuple):
+    cells: Tensor
+
+    def dense(self) -> Tensor:
+        return self.cells
+
+    def at(self, queries: Tensor) -> Tensor:
+        return interpolate(self.cells, queries)
+
+    def profiles(self, change: Callable[[Tensor], Tensor]) -> Tensor:
+        """(batch, 3, side, channels): the changed cells, averaged over the two other axes."""
+        cells = change(self.cells)
+        columns = cells.sum(dim=3)
+        sums = [columns.sum(dim=2), columns.sum(dim=1), cells.sum(dim=(1, 2))]
+        return torch.stack(sums, dim=1) / cells.shape[1] ** 2
+
+
 def hint_row(extent: Floats, category: str, categories: Sequence[str], rough: bool = False) -> list[float]:
     """What a cube of points does not show: the half sizes it stands for, and what else is known."""
     return [*extent, *(category == known for known in categories), rough]
@@ -72,34 +91,11 @@ class Patches(nn.Module):
         self.embed, self.hints = nn.Linear(2 * PATCH**3, channels), nn.Linear(hints, channels)
         self.place = positions(3, side, channels)
 
-    def forward(self, points: Tensor, hints: Tensor) -> Tensor:
+    def forward(self, points: Tensor, hints: Tensor) -> DenseVolume:
         embedded = self.embed(patch_occupancy(points, self.side))
         x, y, z = self.place
         place = (x[:, None, None] + y[:, None] + z).to(embedded.dtype)
-        return embedded + place + self.hints(hints)[:, None, None, None]
-
-
-class LocalPointNet(nn.Module):
-    """ConvONet's encoder: residual blocks with a max pool in each cell, averaged into a volume."""
-
-    def __init__(self, side: int, channels: int, blocks: int = 5) -> None:
-        super().__init__()
-        self.side, self.embed = side, nn.Linear(3, 2 * channels)
-        self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Linear(2 * channels, channels), Residual(channels, 1)) for _ in range(blocks)
-        )
-
-    def forward(self, points: Tensor, hints: Tensor) -> Tensor:
-        features = self.blocks[0](self.embed(points))
-        cells = cell_numbers(points, self.side)[..., None].expand_as(features)
-        for block in self.blocks[1:]:
-            pooled = self._pool(features, cells, "amax").gather(1, cells)
-            features = block(torch.cat([features, pooled], dim=-1))
-        return self._pool(features, cells, "mean").unflatten(1, (self.side,) * 3)
-
-    def _pool(self, features: Tensor, cells: Tensor, how: str) -> Tensor:
-        empty = features.new_zeros(len(features), self.side**3, features.shape[-1])
-        return empty.scatter_reduce(1, cells, features, how, include_self=False)
+        return DenseVolume(embedded + place + self.hints(hints)[:, None, None, None])
 
 
 class Convolution(nn.Module):

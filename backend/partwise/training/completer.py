@@ -15,7 +15,7 @@ from ..geometry.frame import OUTWARD, Frame
 from ..geometry.points import bounds
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import Z, apply, rotation, upright
-from ..models.factor_vae import FactorVae, reconstruction_loss
+from ..models.factor_vae import Encoding, FactorVae, reconstruction_loss
 from ..models.frame_finder import HEADINGS, QUANTILES, VERDICTS, FrameFinder
 from ..models.tensors import to_tensor
 from ..models.volumes import hint_row
@@ -61,7 +61,7 @@ def completion_losses(
     model: FactorVae, corpora: Sequence[Corpus], batch: int, guided: float,
     random: np.random.Generator, progress: float,
 ) -> Losses:  # fmt: skip
-    """Eq. 13. Only the share `guided` of the batch sees the posterior (all of it, in the paper).
+    """Only the share `guided` of the batch sees the posterior (all of it, in the paper).
 
     The rest follows the prior's means, which so learn to give the most likely completion.
     """
@@ -76,10 +76,18 @@ def completion_losses(
     hints = to_tensor([_hints(model, *pair, random) for pair in zip(examples, frames, strict=True)], model)
     observed = model.observe(in_cubes([e.scan for e in examples]), hints)
     whole = model.encode(in_cubes([e.whole for e in examples[:known]]), hints[:known]) if known else None
-    noise = [hints.new_zeros(batch, *shape) for shape in model.noise_shapes()]
-    field, divergence = model.field(observed, noise, whole)
-    queries = in_cubes([e.queries for e in examples])
     distances = to_tensor([e.distances for e in examples], model)
+    return elbo(model, observed, whole, in_cubes([e.queries for e in examples]), distances, progress)
+
+
+def elbo(
+    model: FactorVae, observed: Encoding, whole: Encoding | None, queries: Tensor, distances: Tensor,
+    progress: float,
+) -> Losses:  # fmt: skip
+    """Eq. 13, for (batch, q) queries at these signed distances from the true surface."""
+    batch = len(queries)
+    noise = [queries.new_zeros(batch, *shape) for shape in model.noise_shapes()]
+    field, divergence = model.field(observed, noise, whole)
     occupancy = torch.sigmoid((THICKENING - distances) / SOFTNESS)
     return {
         "occupancy": reconstruction_loss(model.occupancy(field, queries), occupancy, queries),

@@ -25,58 +25,69 @@ from .loop import Losses
 
 @dataclass(frozen=True)
 class Weights:
-    """Of Eq. 13. The defaults are the paper's for chairs, except beta, which it does not give."""
+    """Of Eq. 13. The paper does not give beta, which is `kl` here."""
 
-    overlap: float = 2e-3
-    overlap_threshold: float = 1.5  # s of Eq. 10
-    diversity: float = 3e-3
-    assignment: float = 0.1
-    kl: float = 1e-4
+    overlap: float
+    overlap_threshold: float  # s of Eq. 10
+    diversity: float = 0
+    assignment: float = 0
+    kl: float = 0
     samples: int = 200  # on each primitive
 
 
 # Furniture has joints, which overlap, and leaves most of its shape slots empty.
-FURNITURE = Weights(overlap=2e-4, overlap_threshold=1, diversity=0, assignment=0, kl=0, samples=96)
+_FURNITURE = Weights(overlap=2e-4, overlap_threshold=1, samples=96)
 _PARTS_KL = 4e-3  # for each nat
 _ENCODED_POINTS = 512
 
 
-def primitive_losses(model: SpaVae, posterior: Gaussian, cloud: Tensor, weights: Weights) -> Losses:
-    """Stage 1 (Eq. 13), against (batch, n, 3) clouds that are centred and have diagonal 1."""
-    slots = model.decoder(posterior.sample()).slots
-    parts = Parts.of(slots)
-    surface = parts.surface(weights.samples)
-    placed = parts.normalise(surface, surface) if model.config.furniture else surface
-    overlap = losses.overlap(surface[:, :, : weights.samples // 8], parts, weights.overlap_threshold)
-    return {
-        "primitives": losses.primitives_distance(cloud, placed, parts),
-        "overlap": weights.overlap * overlap,
-        "diversity": weights.diversity * losses.diversity(slots.shapes),
-        "assignment": weights.assignment * losses.assignment(slots.assignment),
-        "kl": weights.kl * posterior.divergence().mean(),
-    }
+class Fit:
+    """Decoded latents beside their (batch, n, 3) clouds. With `normalise`, those have diagonal 1."""
 
+    def __init__(
+        self, model: SpaVae, codes: Tensor, cloud: Tensor, weights: Weights, normalise: bool = False
+    ) -> None:
+        self._model, self._cloud, self._weights = model, cloud, weights
+        self.decoded = model.decoder(codes)
+        self._parts = parts = Parts.of(self.decoded.slots)
+        self._surface = parts.surface(weights.samples)
+        self._placed = parts.normalise(self._surface, self._surface) if normalise else self._surface
+        self._matches = losses.nearest_sample(cloud, self._placed, parts.present)
+        self.labels = self._matches // weights.samples  # (batch, n): each point's nearest primitive
 
-def point_losses(model: SpaVae, posterior: Gaussian, cloud: Tensor, weights: Weights) -> Losses:
-    """Stage 2, against clouds in the decoder's own coordinates."""
-    decoded = model.decoder(posterior.sample())
-    parts = Parts.of(decoded.slots)
-    labels = losses.part_labels(cloud, parts.surface(weights.samples), parts.present)
-    chosen = torch.einsum("bps,bsnc->bpnc", parts.assignment, model.shape_points(decoded))  # Eq. 14
-    return {
-        "points": losses.points_distance(cloud, labels, parts.place(chosen)),
-        "assignment": weights.assignment * losses.assignment(decoded.slots.assignment),
-        "kl": weights.kl * posterior.divergence().mean(),
-    }
+    def primitive_losses(self) -> Losses:
+        weights, few = self._weights, self._surface[:, :, : self._weights.samples // 8]
+        return {
+            "primitives": losses.primitives_distance(self._cloud, self._placed, self._parts, self._matches),
+            "overlap": weights.overlap * losses.overlap(few, self._parts, weights.overlap_threshold),
+        }
+
+    def points_loss(self) -> Tensor:
+        points = self._parts.place(self._parts.select(self._model.shape_points(self.decoded)))
+        return losses.points_distance(self._cloud, self.labels, points)
 
 
 def paper_losses(
-    model: SpaVae, clouds: Tensor, stage: int, batch: int, random: np.random.Generator, progress: float
-) -> Losses:
-    """Section 3.4's two stages, on a (shapes, 2048, 3) set of clouds."""
+    model: SpaVae, clouds: Tensor, weights: Weights, with_points: bool, batch: int,
+    random: np.random.Generator, progress: float,
+) -> Losses:  # fmt: skip
+    """Section 3.4's first stage or, `with_points`, its second, on a (shapes, n, 3) set of clouds."""
     cloud = clouds[random.integers(len(clouds), size=batch)]
-    objective = primitive_losses if stage == 1 else point_losses
-    return objective(model, model.encoder(cloud), cloud, Weights())
+    posterior = _encode_quickly(model, cloud)
+    fit = Fit(model, posterior.sample(), cloud, weights)
+    slots = fit.decoded.slots
+    return fit.primitive_losses() | {
+        "diversity": weights.diversity * losses.diversity(slots.shapes),
+        "assignment": weights.assignment * losses.assignment(slots.assignment),
+        "kl": weights.kl * posterior.divergence().mean(),
+        **({"points": fit.points_loss()} if with_points else {}),
+    }
+
+
+def _encode_quickly(model: SpaVae, clouds: Tensor) -> Gaussian:
+    """Only the encoder bears half precision: poses would lose millimetres."""
+    with torch.autocast(clouds.device.type, torch.bfloat16, enabled=has_bfloat16(clouds.device)):
+        return model.encoder(clouds)
 
 
 def known_slots(model: SpaVae, records: Corpus) -> Slots:
@@ -119,11 +130,10 @@ def encoder_losses(
     frames = [normalising(example.whole) for example in examples]
     seen = [apply(f, e.scan[:_ENCODED_POINTS]) for f, e in zip(frames, examples, strict=True)]
     whole = [apply(f, e.whole[:_ENCODED_POINTS]) for f, e in zip(frames, examples, strict=True)]
-    with torch.autocast(known.device.type, torch.bfloat16, enabled=has_bfloat16(known.device)):
-        mean, spread = model.encoder(torch.cat([_cut(known), to_tensor(seen, model)]))
+    mean, spread = _encode_quickly(model, torch.cat([_cut(known), to_tensor(seen, model)]))
     from_known = mean[:batch]
     from_scans = Gaussian(mean[batch:], spread[batch:] - 6)  # all but exact, as no KL term widens it
-    geometry = primitive_losses(model, from_scans, to_tensor(whole, model), FURNITURE)
+    geometry = Fit(model, from_scans.sample(), to_tensor(whole, model), _FURNITURE, True).primitive_losses()
     return {
         "latent": 0.5 * (from_known - model.part_encoder(truth).mean).square().mean(),
         "parts": 0.05 * sum(losses.known_parts(model.decoder(from_known), truth).values()),
@@ -146,7 +156,7 @@ def known_point_losses(
     parts = Parts.of(truth)
     surface = parts.surface(256)
     cloud = torch.where(parts.present[..., None, None], surface, surface[:, :1]).flatten(1, 2)
-    return {k: 50 * v for k, v in point_losses(model, model.part_encoder(truth), cloud, FURNITURE).items()}
+    return {"points": 50 * Fit(model, model.part_encoder(truth).sample(), cloud, _FURNITURE).points_loss()}
 
 
 @torch.no_grad()

@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-from scipy.spatial import KDTree
 from torch import Tensor
 from torch.nn import functional
 
+from ...geometry.points import tree
 from ...geometry.superquadric import EXPONENTS, SIZE, TAPER
 from .model import Decoded
 from .primitives import Parts
@@ -20,7 +20,7 @@ def nearest(points: Tensor, targets: Tensor) -> Tensor:
     if points.device.type != "cpu":
         return torch.cdist(points, targets, compute_mode="donot_use_mm_for_euclid_dist").argmin(dim=2)
     rows = zip(points.detach().numpy(), targets.detach().numpy(), strict=True)
-    return torch.from_numpy(np.array([KDTree(t, balanced_tree=False).query(p)[1] for p, t in rows]))
+    return torch.from_numpy(np.array([tree(t).query(p)[1] for p, t in rows]))
 
 
 def _squared_gaps(points: Tensor, targets: Tensor, chosen: Tensor) -> Tensor:
@@ -28,13 +28,9 @@ def _squared_gaps(points: Tensor, targets: Tensor, chosen: Tensor) -> Tensor:
     return (points - targets.take_along_dim(chosen[..., None], dim=1)).square().sum(dim=-1)
 
 
-def _nearest_sample(cloud: Tensor, surface: Tensor, present: Tensor) -> Tensor:
+def nearest_sample(cloud: Tensor, surface: Tensor, present: Tensor) -> Tensor:
+    """(batch, n) indices into the flattened (batch, parts, samples, 3) `surface` of the present parts."""
     return nearest(cloud, (surface + _FAR * ~present[..., None, None]).flatten(1, 2))
-
-
-def part_labels(cloud: Tensor, surface: Tensor, present: Tensor) -> Tensor:
-    """(batch, n): the primitive nearest to each point. `surface` is (batch, parts, samples, 3)."""
-    return _nearest_sample(cloud, surface, present) // surface.shape[2]
 
 
 def points_distance(cloud: Tensor, labels: Tensor, part_points: Tensor) -> Tensor:
@@ -55,11 +51,11 @@ def points_distance(cloud: Tensor, labels: Tensor, part_points: Tensor) -> Tenso
     return (inward + outward).mean()
 
 
-def primitives_distance(cloud: Tensor, surface: Tensor, parts: Parts) -> Tensor:
-    """Eq. 9: from the primitives, each weighted by its area, to the cloud; and back."""
+def primitives_distance(cloud: Tensor, surface: Tensor, parts: Parts, matches: Tensor) -> Tensor:
+    """Eq. 9: from the primitives, each weighted by its area, to the cloud; and back to its nearest_sample."""
     samples = surface.flatten(1, 2)
     to_cloud = _squared_gaps(samples, cloud, nearest(samples, cloud)).view(surface.shape[:3])
-    to_samples = _squared_gaps(cloud, samples, _nearest_sample(cloud, surface, parts.present))
+    to_samples = _squared_gaps(cloud, samples, matches)
     return (to_cloud.mean(dim=2) * parts.area_shares()).sum(dim=1).mean() + to_samples.mean()
 
 

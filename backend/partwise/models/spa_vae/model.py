@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...geometry.superquadric import BEND, EXPONENTS, SHAPE_LENGTH, SIZE, TAPER
-from ..layers import Gaussian, PointNet, residuals
+from ..layers import Gaussian, residuals
+from ..pointnet import PointNet
 from .config import SpaVaeConfig
 from .primitives import deform, rotation_matrices
 from .prior import FlowPrior, Steer

@@ -69,6 +69,10 @@ class Parts(NamedTuple):
             present[rows, order],
         )
 
+    def select(self, clouds: Tensor) -> Tensor:
+        """Eq. 14: (batch, parts, n, 3) from the shapes' (batch, shapes, n, 3)."""
+        return torch.einsum("bps,bsnc->bpnc", self.assignment, clouds)
+
     def place(self, points: Tensor) -> Tensor:
         """The poses T, on (batch, parts, n, 3) in canonical coordinates."""
         return points @ self.linear.mT + self.offsets[:, :, None]

@@ -1,0 +1,96 @@
+"""SPA-VAE's training runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
+
+from partwise.devices import chosen_device
+from partwise.models.spa_vae.config import PAPER
+from partwise.models.spa_vae.model import SpaVae
+from partwise.models.tensors import to_tensor
+from partwise.training.generator import Weights, paper_losses
+from partwise.training.loop import Stage
+
+from .data import Data
+
+_BATCH, _LEARNING_RATE, _BETA = 8, 4e-3, 1e-2
+_CHAIR = Weights(overlap=2e-3, overlap_threshold=1.5, diversity=3e-3, assignment=0.1, kl=_BETA)
+_TABLE = Weights(overlap=1e-6, overlap_threshold=1.3, diversity=1e-6, assignment=0.1, kl=_BETA)
+_AIRPLANE = Weights(overlap=1e-3, overlap_threshold=1, diversity=1e-5, assignment=0.1, kl=_BETA)
+_MAIN, _SHORT = 6000, 1500  # steps
+
+
+class _Graded(nn.Module):
+    """Scales a weight along the latent, so that its first dimensions learn fastest."""
+
+    def __init__(self, scales: Tensor) -> None:
+        super().__init__()
+        self.scales = nn.Buffer(scales)
+
+    def forward(self, weight: Tensor) -> Tensor:
+        return weight * self.scales
+
+
+def _hasten(model: SpaVae) -> None:
+    """Changes where learning starts and how fast weights move, but not what the model can express.
+
+    Without this, a short run leaves the average shape in the latents' mean and spreads the rest
+    over all 256 dimensions, so that draws from the prior decode to no shape at all.
+    """
+    decoder, scales = model.decoder, 1 / (1 + (torch.arange(PAPER.latent) / 10) ** 2)
+    for layer in (decoder.shape_codes, decoder.pose_codes, decoder.assign):
+        parametrize.register_parametrization(layer, "weight", _Graded(2 * scales))
+        parametrize.register_parametrization(layer, "bias", _Graded(torch.tensor(12.0)))
+    parametrize.register_parametrization(model.encoder.head[-1], "weight", _Graded(scales.repeat(2)[:, None]))
+    nn.init.zeros_(decoder.pose.weight[3:7])  # parts start unturned
+
+
+@dataclass(frozen=True)
+class SpaRun:
+    clouds: str
+    parts: int  # there is one shape fewer, unless nothing is shared
+    weights: Weights
+    steps: int = _MAIN
+    sharing: bool = True
+    compared: bool = True  # with real shapes by every measure, which takes minutes
+
+    def model(self) -> SpaVae:
+        own_shapes = tuple((f"Part {number}", 1, 1) for number in range(self.parts))
+        roles = (("Part", self.parts - 1, self.parts),) if self.sharing else own_shapes
+        torch.manual_seed(0)
+        model = SpaVae(replace(PAPER, categories=(self.clouds,), roles=roles))
+        _hasten(model)
+        return model.to(chosen_device())
+
+    def stages(self, model: SpaVae, data: Data) -> Iterator[Stage]:
+        clouds = [to_tensor(data.clouds(self.clouds, split), model) for split in ("train", "validation")]
+        for name, share in (("primitives", 0.2), ("points", 0.8)):  # as its 200 of 1,000 epochs
+            training, validation = (
+                partial(paper_losses, model, chosen, self.weights, name == "points", batch)
+                for chosen, batch in zip(clouds, (_BATCH, 2 * _BATCH), strict=True)
+            )
+            steps = round(share * self.steps)
+            yield Stage(name, model, training, steps, _LEARNING_RATE, validation=validation)
+
+    def without(self, *losses: str) -> "SpaRun":
+        return replace(self, steps=_SHORT, weights=replace(self.weights, **dict.fromkeys(losses, 0)))
+
+
+MAIN = {
+    "chair": SpaRun("chair", 4, _CHAIR),
+    "table": SpaRun("table", 3, _TABLE),
+    "airplane": SpaRun("airplane", 3, _AIRPLANE),
+    "partnet": SpaRun("partnet", 4, _CHAIR),
+}
+RUNS = dict(MAIN)
+for name in ("table", "airplane", "partnet"):
+    RUNS[f"{name}-short"] = replace(MAIN[name].without(), compared=name == "table")
+    RUNS[f"{name}-unshared"] = replace(MAIN[name].without("diversity", "assignment"), sharing=False, compared=False)
+for name in ("table", "partnet"):
+    RUNS[f"{name}-d"] = MAIN[name].without("diversity")
+    RUNS[f"{name}-a"] = MAIN[name].without("assignment")
+    RUNS[f"{name}-d-a"] = MAIN[name].without("diversity", "assignment")

@@ -1,0 +1,147 @@
+"""SPA-VAE's tables, for a trained run and for the bundled weights."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+import partwise
+from partwise.arrays import Floats, Indices
+from partwise.assembly import Assembly
+from partwise.completion import twins
+from partwise.evaluation import clouds, parts, sets
+from partwise.geometry.points import diagonal, normalising
+from partwise.jobs.evaluate import Scores, averaged
+from partwise.models.spa_vae.model import Decoded, SpaVae
+from partwise.models.spa_vae.primitives import Parts
+from partwise.models.tensors import to_array, to_tensor
+from partwise.pack import bundled_pack
+from partwise.training.generator import Fit
+from partwise.training.pictures import write_sheet
+
+from .data import LEG, Data
+from .pictures import draw_parts
+from .spa_runs import SpaRun
+
+REMOVED = (1, 100, 200, 300, 400)  # points
+_CORRUPTED_CHAIRS, _EMD_POINTS, _SHOWN = 30, 256, 8
+_LEARNT, _BATCH = 800, 4  # training shapes that are encoded again, and at a time
+
+Completions = Callable[[Floats], dict[str, Floats]]  # of a cloud, by each method
+
+
+@torch.no_grad()
+def of_run(run: SpaRun, model: SpaVae, data: Data, split: str, folder: Path) -> Scores:
+    torch.manual_seed(0)
+    random, references = np.random.default_rng(0), list(data.clouds(run.clouds, split))
+    learnt = to_tensor(data.clouds(run.clouds, "train")[:_LEARNT], model)
+    codes = torch.cat([model.encoder(batch).sample() for batch in learnt.split(_BATCH)])
+    # The KL term is least when each dimension has mean 0 and variance 1, and the layers on both
+    # sides could absorb that shift and scale exactly. Short training leaves them to be solved for.
+    decoded = model.decoder(codes.mean(dim=0) + codes.std(dim=0) * torch.randn_like(codes[: len(references)]))
+    canonical, placed = _part_points(model, decoded)
+    draw_parts(folder / "samples.png", placed[:_SHOWN])
+    counts = _points_per_part(run, model, learnt)
+    kept = (placed.shape[2] * counts / counts.max()).round().astype(int)
+    resampled = [np.vstack([random.permutation(p)[:n] for p, n in zip(cloud, kept, strict=True)]) for cloud in placed]
+    samples = [random.permutation(cloud.reshape(-1, 3)) for cloud in placed]
+    scores = averaged([clouds.self_similarity(list(cloud)) for cloud in canonical])
+    for name, made in {"": samples, "_resampled": resampled}.items():
+        scores[f"jsd{name}"] = sets.jsd(made, references)
+        scores[f"jsd_coarse{name}"] = sets.jsd(made, references, sets.PAPERS_SHRINK)
+    scores |= {f"points_{n}": count for n, count in enumerate(sorted(counts, reverse=True), 1)}
+    scores["points_deviation"] = counts.std()
+    if run.clouds == "partnet":
+        scores |= _meaning(lambda cloud: _encoded(model, cloud)[0], data, split)
+        return scores | _completions(lambda cloud: _by_paper(model, cloud), data, split)
+    return scores | (sets.compare(samples, references, _EMD_POINTS) if run.compared else {})
+
+
+@torch.no_grad()
+def of_bundled(name: str, data: Data, split: str, folder: Path) -> Scores:
+    if name == "partnet":
+        decomposed = _meaning(lambda cloud: partwise.decompose(cloud, up="z").assembly, data, split)
+        scores = _meaning(_bundled_parts, data, split) | _completions(_by_bundled, data, split)
+        return scores | {f"decompose_{measure}": value for measure, value in decomposed.items()}
+    random, references = np.random.default_rng(0), list(data.clouds(name, split))
+    pieces = list(partwise.generate_many(name, range(len(references))))
+    pieces = [piece.scaled(1 / diagonal(piece.bounds())) for piece in pieces]
+    meshes = [mesh.moved(normalising(mesh.vertices)) for mesh in map(Assembly.mesh, pieces)]
+    write_sheet(folder / "samples.png", meshes[:_SHOWN])
+    samples = [clouds.even_cloud(mesh, random) for mesh in meshes]
+    scores = averaged([parts.self_similarity(piece, random) for piece in pieces])
+    return scores | sets.compare(samples, references, _EMD_POINTS)
+
+
+def _part_points(model: SpaVae, decoded: Decoded) -> tuple[Floats, Floats]:
+    """(batch, parts, n, 3), in canonical position and in place."""
+    posed = Parts.of(decoded.slots)
+    canonical = posed.select(model.shape_points(decoded))
+    return to_array(canonical), to_array(posed.place(canonical))
+
+
+def _points_per_part(run: SpaRun, model: SpaVae, cloud: Tensor) -> Floats:
+    """Table 7: how many of 2,048 true points are nearest to each part, on average."""
+    fits = (Fit(model, model.encoder(batch).mean, batch, run.weights) for batch in cloud.split(_BATCH))
+    counts = to_array(torch.cat([fit.labels for fit in fits]).flatten().bincount(minlength=run.parts))
+    return clouds.POINTS * counts / counts.sum()
+
+
+def _encoded(model: SpaVae, cloud: Floats) -> tuple[Assembly, Decoded]:
+    decoded = model.decoder(model.encoder(to_tensor([cloud], model)).mean)
+    return model.layout.to_assembly(decoded.slots, 0, "", None), decoded
+
+
+def _bundled_parts(cloud: Floats) -> Assembly:
+    piece, placing = twins.infer_parts(bundled_pack().generator, cloud)
+    scale = placing[0, 0]
+    return piece.scaled(scale).moved(placing @ np.diag([1 / scale] * 3 + [1]))
+
+
+def _meaning(infer: Callable[[Floats], Assembly], data: Data, split: str) -> Scores:
+    """Table 4."""
+    random, chairs = np.random.default_rng(0), data.partnet(split)[:100]
+    pairs = zip(chairs["surface"].astype(float), chairs["labels"], strict=True)
+    scores = averaged([parts.compare(infer(cloud), cloud, labels, random) for cloud, labels in pairs])
+    return {measure: scores[measure] for measure in ("mcd", "mcd_merged")}
+
+
+def _by_paper(model: SpaVae, cloud: Floats) -> dict[str, Floats]:
+    piece, decoded = _encoded(model, cloud)
+    return {
+        "similarity": np.vstack([cloud, twins.similarity(piece, np.eye(4), cloud, np.inf)[0]]),
+        "reconstruction": _part_points(model, decoded)[1].reshape(-1, 3),
+    }
+
+
+def _by_bundled(cloud: Floats) -> dict[str, Floats]:
+    methods = ("similarity", "reconstruction", "auto")
+    results = {method: partwise.complete(cloud, method, up="z", force=True)[0] for method in methods}
+    rebuilt = clouds.even_cloud(results["reconstruction"].mesh, np.random.default_rng(0))
+    return {method: result.points for method, result in results.items()} | {"reconstruction": rebuilt}
+
+
+def _completions(complete: Completions, data: Data, split: str) -> Scores:
+    """Table 6, on the first chairs whose legs have points enough."""
+    random, chairs = np.random.default_rng(0), data.partnet(split)
+    chairs = chairs[(chairs["labels"] == LEG).sum(axis=1) >= 1.5 * max(REMOVED)][:_CORRUPTED_CHAIRS]
+    rows = []
+    for cloud, labels in zip(chairs["surface"].astype(float), chairs["labels"], strict=True):
+        direction, row = random.uniform(size=3), {}
+        for count in REMOVED:
+            for name, damaged in corruptions(cloud, np.flatnonzero(labels == LEG), count, direction).items():
+                results = {"uncompleted": damaged} | complete(damaged)
+                errors = clouds.chamfers(list(results.values()), [cloud])[:, 0]
+                row |= {f"{name}_{method}_{count}": e for method, e in zip(results, errors, strict=True)}
+        rows.append(row)
+    scores = averaged(rows)
+    return {"corrupted": scores.pop("shapes")} | scores
+
+
+def corruptions(cloud: Floats, part: Indices, count: int, direction: Floats) -> dict[str, Floats]:
+    """Appendix E.2: the cloud without so many of the part's points."""
+    ranked = part[np.argsort(-cloud[part] @ direction)]
+    around = part[np.argsort(np.linalg.norm(cloud[part] - cloud[ranked[count - 1]], axis=1))]
+    return {"cut": np.delete(cloud, ranked[:count], axis=0), "hole": np.delete(cloud, around[:count], axis=0)}
