@@ -10,14 +10,13 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
+from partwise.models.tensors import to_tensor
+from partwise.training import generator
+from partwise.training.loop import Objective
 from reproduction import factor_runs, spa_runs
 from reproduction.data import Data
 from reproduction.plain import plain_way
 from torch import nn
-
-from partwise.models.tensors import to_tensor
-from partwise.training import generator
-from partwise.training.loop import Objective
 
 _REPEATS, _PAPERS_BATCH = 5, 30
 
@@ -30,16 +29,23 @@ def main() -> None:
 
     data, chairs = Data(arguments.data, arguments.out / "data"), spa_runs.MAIN["chair"]
     spa, factor = chairs.model(), factor_runs.MAIN["bottom"].model()
-    spa_losses = partial(generator.paper_losses, spa, to_tensor(data.clouds("chair", "train"), spa), chairs.weights)
+    spa_losses = partial(
+        generator.paper_losses, spa, to_tensor(data.clouds("chair", "train"), spa), chairs.weights
+    )
     steps: dict[str, tuple[nn.Module, Objective]] = {
         "SPA-VAE, stage 1": (spa, partial(spa_losses, False, _PAPERS_BATCH)),
         "SPA-VAE, stage 2": (spa, partial(spa_losses, True, _PAPERS_BATCH)),
-        "Factor VAE": (factor, partial(factor_runs.paper_losses, factor, data.solids("chair", "train"), "bottom")),
+        "Factor VAE": (
+            factor,
+            partial(factor_runs.paper_losses, factor, data.solids("chair", "train"), "bottom"),
+        ),
     }
     print("| Step | Plain, s | Ours, s | Ratio | Plain loss | Our loss |\n|---|---|---|---|---|---|")
     with patch.object(generator, "has_bfloat16", lambda device: False):  # float32 on both sides
         for name, (model, objective) in steps.items():
-            rounds = [[timed(model, objective, way) for way in (plain_way, nullcontext)] for _ in range(_REPEATS)]
+            rounds = [
+                [timed(model, objective, way) for way in (plain_way, nullcontext)] for _ in range(_REPEATS)
+            ]
             (slow, plain_loss), (fast, loss) = np.median(rounds, axis=0)
             print(f"| {name} | {slow:.2f} | {fast:.2f} | {slow / fast:.1f} | {plain_loss:.6f} | {loss:.6f} |")
 

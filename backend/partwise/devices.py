@@ -1,6 +1,7 @@
 """Where the models run."""
 
 import os
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
 import torch
@@ -44,6 +45,10 @@ def has_bfloat16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
     return device.type == "cpu" and any(present for name, present in features.items() if "bf16" in name)
+
+
+def half_precision(device: torch.device, wanted: bool = True) -> AbstractContextManager:
+    return torch.autocast(device.type, torch.bfloat16) if wanted and has_bfloat16(device) else nullcontext()
 
 
 def free_memory(device: torch.device) -> None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
 from partwise.arrays import Floats
 from partwise.data.corpus import Corpus, cached
 from partwise.evaluation.clouds import POINTS
@@ -47,7 +46,9 @@ class Data:
         return _of_split(cached(path, _SOLID, len(files), lambda n, random: _solid(files[n], random)), split)
 
     def _files(self, category: str, split: str) -> list[Path]:
-        return sorted((self.source / "modelnet" / category / ("test" if split == "test" else "train")).glob("*.ply"))
+        return sorted(
+            (self.source / "modelnet" / category / ("test" if split == "test" else "train")).glob("*.ply")
+        )
 
     def partnet(self, split: str) -> Corpus:
         boxes = dict(np.load(self.source / "partnet-chair-boxes.npz"))

@@ -6,8 +6,6 @@ from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-
 from partwise.arrays import Floats
 from partwise.data.corpus import Corpus
 from partwise.devices import chosen_device
@@ -19,6 +17,7 @@ from partwise.models.tensors import to_tensor
 from partwise.models.volumes import DenseVolume
 from partwise.training.completer import elbo
 from partwise.training.loop import Losses, Stage
+from torch import Tensor, nn
 
 from .data import MODELNET, POINTS, Data
 
@@ -31,12 +30,16 @@ class Global(FactorVae):
     """An occupancy network: every query is told the same features, which come from one latent."""
 
     def __init__(self) -> None:
-        super().__init__(replace(PAPER, levels=(1,), factor_length=1, rank=1, factor_channels=96, decoder_width=96))
+        super().__init__(
+            replace(PAPER, levels=(1,), factor_length=1, rank=1, factor_channels=96, decoder_width=96)
+        )
 
     def noise_shapes(self) -> list[tuple[int, ...]]:
         return super().noise_shapes()[:1]
 
-    def field(self, observed: Encoding, noise: list[Tensor], whole: Encoding | None = None) -> tuple[Field, Tensor]:
+    def field(
+        self, observed: Encoding, noise: list[Tensor], whole: Encoding | None = None
+    ) -> tuple[Field, Tensor]:
         state, divergence = self.top(observed.code, whole and whole.code, noise[0])
         features = self.to_factors(state)[:, None, None, None].expand(-1, 1, 2, 1, -1)
         factors = torch.cat([features, torch.ones_like(features), torch.ones_like(features)], dim=1)
@@ -66,7 +69,9 @@ class _Nothing(nn.Module):
 def seen(task: str, surface: Floats, random: np.random.Generator) -> Floats:
     """The network's input. "octant" is the left half of the bottom half, as the paper words it."""
     if task == "whole":
-        return resample(surface, 3000, random) + random.normal(0, 0.005 * np.ptp(surface, axis=0).max(), (3000, 3))
+        return resample(surface, 3000, random) + random.normal(
+            0, 0.005 * np.ptp(surface, axis=0).max(), (3000, 3)
+        )
     beyond = surface[:, [0, 2] if task == "octant" else [2]].max(axis=1)
     return resample(surface[beyond <= max(beyond.min(), 0)], 1024, random)
 
@@ -80,7 +85,10 @@ def paper_losses(
     model: FactorVae, shapes: Corpus, task: str, random: np.random.Generator, progress: float
 ) -> Losses:
     chosen = shapes[random.integers(len(shapes), size=BATCH)]
-    surfaces, asked = chosen["surface"].astype(np.float32), random.choice(chosen["queries"].shape[1], _QUERIES)
+    surfaces, asked = (
+        chosen["surface"].astype(np.float32),
+        random.choice(chosen["queries"].shape[1], _QUERIES),
+    )
     mirrored = random.random(BATCH) < 0.5
     surfaces[mirrored, :, 0] *= -1
     chosen["queries"][mirrored, :, 0] *= -1
@@ -114,7 +122,13 @@ class FactorRun:
             for split in ("train", "validation")
         )
         yield Stage(
-            "occupancy", model, training, self.steps, self.learning_rate, validation=validation, half_precision=True
+            "occupancy",
+            model,
+            training,
+            self.steps,
+            self.learning_rate,
+            validation=validation,
+            half_precision=True,
         )
 
 

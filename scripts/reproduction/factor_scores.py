@@ -4,18 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
-
 import partwise
+import torch
 from partwise.arrays import Floats
 from partwise.completion import surface
-from partwise.completion.infer import AIR, Inference
-from partwise.completion.reading import NO_POINTS
+from partwise.completion.infer import AIR, Inference, occupancies
 from partwise.evaluation import clouds, surfaces
-from partwise.geometry.frame import MARGIN
 from partwise.geometry.mesh import Mesh
 from partwise.geometry.points import resample
-from partwise.geometry.transforms import apply
 from partwise.jobs.evaluate import Scores, averaged
 from partwise.models.factor_vae import FactorVae
 from partwise.pack import bundled_pack
@@ -38,8 +34,10 @@ def of_run(run: FactorRun, model: FactorVae, data: Data, split: str, folder: Pat
     def complete(points: Floats, side: float, count: int) -> list[Mesh]:
         frame = cube(side)
         inference = Inference(model, points, frame, "", False)
-        drawn = [inference.sample(random) for _ in range(count)] if count > 1 else [inference.most_likely()]
-        meshes = (surface.mesh_of(np.pad(o.logits, 1, constant_values=AIR), o, 0, NO_POINTS) for o in drawn)
+        drawn = occupancies(model, [inference.draw(random if count > 1 else None) for _ in range(count)])
+        meshes = (
+            surface.mesh_of(np.pad(o.logits, 1, constant_values=AIR), np.full(3, -1), o, 0) for o in drawn
+        )
         return [mesh.moved(np.linalg.inv(frame.to_canonical())) for mesh in meshes]
 
     return _scores(run.task, complete, data, split, folder) | {"parameters": _parameters(model)}
@@ -50,7 +48,9 @@ def of_bundled(task: str, data: Data, split: str, folder: Path) -> Scores:
         """As a user runs it: told neither the centre nor the size."""
         return [result.mesh for result in partwise.complete(points, samples=count, up="z", force=True)]
 
-    return _scores(task, complete, data, split, folder) | {"parameters": _parameters(bundled_pack().completer)}
+    return _scores(task, complete, data, split, folder) | {
+        "parameters": _parameters(bundled_pack().completer)
+    }
 
 
 def _parameters(model: FactorVae) -> int:
@@ -60,7 +60,9 @@ def _parameters(model: FactorVae) -> int:
 
 def _scores(task: str, complete: Completer, data: Data, split: str, folder: Path) -> Scores:
     random, rows, shown = np.random.default_rng(0), [], []
-    shapes = [pair for c in _TESTED for pair in zip(data.meshes(c, split), data.solids(c, split), strict=True)]
+    shapes = [
+        pair for c in _TESTED for pair in zip(data.meshes(c, split), data.solids(c, split), strict=True)
+    ]
     for number, (path, solid) in enumerate(shapes[::_EVERY]):
         true_points, truth = solid["surface"].astype(float), read_mesh(path)
         partial = seen(task, true_points, random)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-
 from partwise.arrays import Floats
 from partwise.geometry.transforms import X, Z, apply, rotation
 

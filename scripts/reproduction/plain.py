@@ -5,14 +5,13 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import torch
-from torch import Tensor
-
 from partwise.models import factor_vae
 from partwise.models.pointnet import PointNet, features
 from partwise.models.spa_vae import losses
 from partwise.models.spa_vae.primitives import Parts
 from partwise.models.sparse_volume import LocalPointNet
 from partwise.models.volumes import DenseVolume, interpolate
+from torch import Tensor
 
 
 def pool_all_points(net: PointNet, points: Tensor) -> Tensor:

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
-from torch import Tensor, nn
-from torch.nn.utils import parametrize
-
 from partwise.devices import chosen_device
 from partwise.models.spa_vae.config import PAPER
 from partwise.models.spa_vae.model import SpaVae
 from partwise.models.tensors import to_tensor
 from partwise.training.generator import Weights, paper_losses
 from partwise.training.loop import Stage
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from .data import Data
 
@@ -89,7 +88,9 @@ MAIN = {
 RUNS = dict(MAIN)
 for name in ("table", "airplane", "partnet"):
     RUNS[f"{name}-short"] = replace(MAIN[name].without(), compared=name == "table")
-    RUNS[f"{name}-unshared"] = replace(MAIN[name].without("diversity", "assignment"), sharing=False, compared=False)
+    RUNS[f"{name}-unshared"] = replace(
+        MAIN[name].without("diversity", "assignment"), sharing=False, compared=False
+    )
 for name in ("table", "partnet"):
     RUNS[f"{name}-d"] = MAIN[name].without("diversity")
     RUNS[f"{name}-a"] = MAIN[name].without("assignment")

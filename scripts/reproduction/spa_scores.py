@@ -4,10 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor
-
 import partwise
+import torch
 from partwise.arrays import Floats, Indices
 from partwise.assembly import Assembly
 from partwise.completion import twins
@@ -20,6 +18,7 @@ from partwise.models.tensors import to_array, to_tensor
 from partwise.pack import bundled_pack
 from partwise.training.generator import Fit
 from partwise.training.pictures import write_sheet
+from torch import Tensor
 
 from .data import LEG, Data
 from .pictures import draw_parts
@@ -45,7 +44,9 @@ def of_run(run: SpaRun, model: SpaVae, data: Data, split: str, folder: Path) -> 
     draw_parts(folder / "samples.png", placed[:_SHOWN])
     counts = _points_per_part(run, model, learnt)
     kept = (placed.shape[2] * counts / counts.max()).round().astype(int)
-    resampled = [np.vstack([random.permutation(p)[:n] for p, n in zip(cloud, kept, strict=True)]) for cloud in placed]
+    resampled = [
+        np.vstack([random.permutation(p)[:n] for p, n in zip(cloud, kept, strict=True)]) for cloud in placed
+    ]
     samples = [random.permutation(cloud.reshape(-1, 3)) for cloud in placed]
     scores = averaged([clouds.self_similarity(list(cloud)) for cloud in canonical])
     for name, made in {"": samples, "_resampled": resampled}.items():

@@ -1,9 +1,11 @@
 """The ways to fill in a scan. Each gives Fillings, whose positions are upright: see Scan."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, repeat
 
 import numpy as np
+import torch
 
 from ..arrays import Floats
 from ..geometry.frame import MARGIN, Frame
@@ -15,10 +17,11 @@ from ..scans.headings import own_frame
 from ..scans.orient import Frames, Hints
 from ..scans.prepare import SAMPLE_POINTS, Scan
 from . import twins
-from .infer import Inference, Occupancy
+from .infer import Draw, Inference, Occupancy, occupancies
 from .reading import NO_POINTS, Filling, Reading
 from .scaffold import fit_pieces
 
+_BATCH = 10  # alternatives
 _COMPARED = 500  # points of each alternative
 _RANKED = 16  # scaffolds
 _ON_SCAFFOLD = 0.03  # of the diagonal
@@ -37,13 +40,28 @@ class Completer:
         """Random draws, of the frame as well as of the shape.
 
         With `auto`, the likeliest comes first, and a scan that says too little gets scaffolds.
+        The first is made alone, so that it is the same however many follow.
         """
         frames = [self._frames.most_likely(), *self._frames.others(count - 1, self._random.spawn(1)[0])]
         reading, inference = self._encoded(frames[0])
         needs_scaffold = auto and (self._frames.rough or reading.unreached > _WIDE_OPEN)
-        scaffolded = self._scaffolded(reading, inference) if needs_scaffold else iter(())
-        for number, frame in enumerate(frames):
-            yield next(scaffolded, None) or self._drawn(frame, mirror=auto, likeliest=auto and number == 0)
+        scaffolds = self._scaffolded(reading, inference) if needs_scaffold else iter(())
+        done = 0
+        while done < count:
+            batch = frames[done : done + (_BATCH if done else 1)]
+            if scaffolded := list(islice(scaffolds, len(batch))):
+                fillings = self._filled(scaffolded, mirror=True, cautious=False)
+                if done and not self._frames.rough:
+                    reach = _ON_SCAFFOLD * reading.frame.diagonal
+                    fillings = [f for f in fillings if not _buries(f.mesh, self._scan.sample, reach)]
+            else:
+                likeliest = auto and not done
+                drawn = [
+                    (r, i.draw(None if likeliest else self._random)) for r, i in map(self._encoded, batch)
+                ]
+                fillings = self._filled(drawn, mirror=auto, cautious=likeliest)
+            done += len(fillings)
+            yield from fillings
 
     def by_spa_vae(self, copying: bool) -> Filling:
         """Completion-S if `copying`, and else Completion-R."""
@@ -54,26 +72,32 @@ class Completer:
         )
         if not copying:
             mesh = twins.reconstruction(piece, placing)
-            return Filling(NO_POINTS, NO_POINTS, evidence.surface_points(mesh, NO_POINTS, None), mesh).moved(
-                reading.back
-            )
+            guessed = evidence.surface_points(mesh, NO_POINTS, None, self._random)
+            return Filling(NO_POINTS, NO_POINTS, guessed, mesh).moved(reading.back)
         copies, sources = twins.similarity(piece, placing, evidence.observed)
         kept = thin(copies, evidence.spacing)
         kept = kept[evidence.is_new(copies[kept])]
         both = apply(reading.back, np.vstack([evidence.observed, copies[kept]]))
-        mesh = reading.mesh(self._inference(self._resampled(both), reading.frame).most_likely())
+        mesh = reading.mesh(self._likeliest(self._inference(self._resampled(both), reading.frame)))
         return Filling(copies[kept], sources[kept], NO_POINTS, mesh).moved(reading.back)
 
-    def _drawn(self, frame: Frame, mirror: bool, likeliest: bool) -> Filling:
-        reading, inference = self._encoded(frame)
-        occupancy = inference.most_likely() if likeliest else inference.sample(self._random)
-        return reading.filling(occupancy, mirror, cautious=likeliest)
+    def _filled(self, drawn: list[tuple[Reading, Draw]], mirror: bool, cautious: bool) -> list[Filling]:
+        """The device decodes them all at once, and then each core meshes its share."""
+        readings, draws = zip(*drawn, strict=True)
+        decoded, randoms = occupancies(self._pack.completer, draws), self._random.spawn(len(drawn))
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            return list(
+                pool.map(Reading.filling, readings, decoded, repeat(mirror), repeat(cautious), randoms)
+            )
 
-    def _scaffolded(self, reading: Reading, inference: Inference) -> Iterator[Filling]:
+    def _likeliest(self, inference: Inference) -> Occupancy:
+        return occupancies(self._pack.completer, [inference.draw()])[0]
+
+    def _scaffolded(self, reading: Reading, inference: Inference) -> Iterator[tuple[Reading, Draw]]:
         """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
-        occupancy, scanned, rough = inference.most_likely(), self._scan.sample, self._frames.rough
+        occupancy, scanned, rough = self._likeliest(inference), self._scan.sample, self._frames.rough
         seen, reach = own_frame(scanned, reading.frame.heading), _ON_SCAFFOLD * reading.frame.diagonal
-        for number, scaffold in enumerate(self._scaffolds(reading, occupancy)):
+        for scaffold in self._scaffolds(reading, occupancy):
             lent = scaffold.sample(SAMPLE_POINTS, self._random)
             explained = distances(scanned, lent, reach) < reach
             if explained.mean() < _EXPLAINED:
@@ -84,10 +108,7 @@ class Completer:
             both = np.vstack([scanned[explained] if rough else scanned, lent])
             frame = own_frame(both, reading.frame.heading)
             frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
-            whole = self._inference(self._resampled(both), frame).most_likely()
-            filling = self._reading(frame).filling(whole, mirror=True, cautious=False)
-            if rough or number == 0 or not _buries(filling.mesh, scanned, reach):
-                yield filling
+            yield self._reading(frame), self._inference(self._resampled(both), frame).draw()
 
     def _scaffolds(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
         """The best first."""

@@ -18,11 +18,11 @@ _BENEATH = 0.006
 
 class Evidence:
     def __init__(self, observed: Floats, random: np.random.Generator) -> None:
-        self.observed, self._random, self._tree = observed, random, tree(observed)
-        self.spacing = float(np.clip(spacing(self._tree, random), *_SPACINGS))
+        self.observed, self.tree = observed, tree(observed)
+        self.spacing = float(np.clip(spacing(self.tree, random), *_SPACINGS))
 
     def is_new(self, points: Floats, gap: float = COPY_GAP) -> Mask:
-        return np.isinf(self._tree.query(points, distance_upper_bound=gap)[0])
+        return np.isinf(self.tree.query(points, distance_upper_bound=gap)[0])
 
     def mirrored(self, occupancy: Occupancy) -> Floats:
         """The scan's mirror image where the model expects a surface, so asymmetry survives."""
@@ -30,11 +30,13 @@ class Evidence:
         image = image[occupancy.at(image) > _POSSIBLE]
         return image[self.is_new(image)]
 
-    def surface_points(self, mesh: Mesh, copies: Floats, cautious: Occupancy | None) -> Floats:
+    def surface_points(
+        self, mesh: Mesh, copies: Floats, cautious: Occupancy | None, random: np.random.Generator
+    ) -> Floats:
         """Where a `cautious` occupancy cannot tell solid from air, its surface adds no points."""
         count = int(mesh.area() / self.spacing**2)
         beneath = mesh.vertices - _BENEATH * mesh.normals() if cautious else mesh.vertices
-        points, beneath = np.hsplit(mesh.sample(count, self._random, np.hstack([mesh.vertices, beneath])), 2)
+        points, beneath = np.hsplit(mesh.sample(count, random, np.hstack([mesh.vertices, beneath])), 2)
         new = self.is_new(points, SURFACE_GAP)
         new[new] = distances(points[new], copies, SURFACE_GAP) >= SURFACE_GAP
         if cautious and new.any():

@@ -1,22 +1,29 @@
 """Asks the factor VAE for the whole object's occupancy."""
 
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from scipy import ndimage
+from torch import Tensor
 from torch.nn import functional
 
 from ..arrays import Floats
+from ..devices import half_precision
 from ..geometry.frame import Frame
 from ..geometry.transforms import affine, apply
-from ..models.factor_vae import FactorVae, GridField
-from ..models.tensors import to_array, to_tensor
+from ..models.factor_vae import FactorVae, Field, GridField
+from ..models.tensors import to_tensor
 from ..models.volumes import hint_row
 
 SIDE = 81  # of the grid of logits, of which every second and every fourth node form coarser grids
-# For each stride: the logits of the grid before that may hide a surface, and so are looked at again.
-_UNDECIDED = {4: (-np.inf, np.inf), 2: (-6.5, 5.5), 1: (-1.2, 1.6)}
 AIR = -8.0
-_CHUNK = 2048  # queries whose features fit the processor's cache
+# The coarser grid is interpolated. A node is asked for only if it may then be on the wrong side of
+# the surface: if its logit is nearer to the surface's than so many times the curvature there.
+_SURFACE, _DOUBT, _FURTHEST = 0.55, {2: 1.0, 1: 0.3}, 6.5
+_CHUNK = 4096  # queries whose features fit the processor's cache; a GPU takes a hundred times more
 
 
 class Occupancy:
@@ -32,6 +39,13 @@ class Occupancy:
         return ndimage.map_coordinates(self.logits, nodes, order=1, cval=AIR)
 
 
+class Draw(NamedTuple):
+    """One completion, still on the device."""
+
+    field: Field
+    frame: Frame
+
+
 class Inference:
     """Encodes a scan once; each completion then costs only the hierarchy and the decoder."""
 
@@ -41,26 +55,58 @@ class Inference:
         hints = hint_row(frame.extent, category, model.config.categories, rough)
         self._observed = model.observe(to_tensor([in_cube], model), to_tensor([hints], model))
 
-    def most_likely(self) -> Occupancy:
-        return self._decode([np.zeros(shape) for shape in self._model.noise_shapes()])
+    def draw(self, random: np.random.Generator | None = None) -> Draw:
+        """Without randomness, the most likely one."""
+        shapes = self._model.noise_shapes()
+        noise = [random.normal(size=shape) if random else np.zeros(shape) for shape in shapes]
+        field, _ = self._model.field(self._observed, [to_tensor([layer], self._model) for layer in noise])
+        return Draw(field, self._frame)
 
-    def sample(self, random: np.random.Generator) -> Occupancy:
-        return self._decode([random.normal(size=shape) for shape in self._model.noise_shapes()])
 
-    def _decode(self, noise: list[Floats]) -> Occupancy:
-        model = self._model
-        field, _ = model.field(self._observed, [to_tensor([layer], model) for layer in noise])
-        ticks = to_tensor(np.linspace(-1, 1, SIDE), model)
-        grid, logits = GridField(field, ticks), ticks.new_zeros([(SIDE - 1) // 4 + 1] * 3)
-        for stride, (lowest, highest) in _UNDECIDED.items():
-            if stride < 4:
-                size = 2 * len(logits) - 1
-                logits = functional.interpolate(
-                    logits[None, None], size, mode="trilinear", align_corners=True
-                )[0, 0]
-            doubtful = (logits > lowest) & (logits < highest)
-            doubtful[::2, ::2, ::2] = stride == 4
-            nodes = doubtful.nonzero()
-            chunks = (stride * nodes).split(_CHUNK)
-            logits[tuple(nodes.T)] = torch.cat([model.decoder(ticks.take(c), grid.at(c.T)) for c in chunks])
-        return Occupancy(to_array(logits), self._frame)
+def occupancies(model: FactorVae, draws: Sequence[Draw]) -> list[Occupancy]:
+    """A GPU decodes them all at once. A CPU is quicker with the few that fit its cache."""
+    ticks = to_tensor(np.linspace(-1, 1, SIDE), model)
+    step = 2 if ticks.is_cpu else len(draws)
+    grids = (grid for n in range(0, len(draws), step) for grid in _logits(model, draws[n : n + step], ticks))
+    return [Occupancy(grid, draw.frame) for grid, draw in zip(grids, draws, strict=True)]
+
+
+def _logits(model: FactorVae, draws: Sequence[Draw], ticks: Tensor) -> Floats:
+    """(draws, SIDE, SIDE, SIDE), coarse to fine."""
+    with half_precision(ticks.device):
+        grid = GridField([draw.field for draw in draws], ticks)
+
+    def decode(asked: Tensor, stride: int) -> Tensor:
+        nodes = asked.nonzero().T
+        # Whole chunks only, as the processor's library compiles a kernel for every size.
+        padded = functional.pad(nodes, (0, -nodes.shape[1] % _CHUNK))
+        padded[1:] *= stride
+        chunks = padded.split(_CHUNK if ticks.is_cpu else 100 * _CHUNK, dim=1)
+        with half_precision(ticks.device):
+            answers = [model.decoder(ticks.take(c[1:].T), grid.at(c[0], c[1:])) for c in chunks]
+        return torch.cat(answers)[: nodes.shape[1]]
+
+    everywhere = ticks.new_ones(len(draws), *[SIDE // 4 + 1] * 3, dtype=torch.bool)
+    logits = decode(everywhere, 4).view(everywhere.shape)
+    for stride, doubt in _DOUBT.items():
+        reach, logits = _doubled((doubt * _curvature(logits)).clamp(max=_FURTHEST)), _doubled(logits)
+        doubtful = (logits - _SURFACE).abs_() < reach
+        doubtful[:, ::2, ::2, ::2] = False
+        logits.masked_scatter_(doubtful, decode(doubtful, stride))
+    return logits.cpu().numpy()
+
+
+def _curvature(grids: Tensor) -> Tensor:
+    bends = (
+        functional.pad(grids.diff(2, dim=axis).abs(), [0, 0] * (3 - axis) + [1, 1]) for axis in (1, 2, 3)
+    )
+    return reduce(torch.add, bends)
+
+
+def _doubled(grids: Tensor) -> Tensor:
+    """With a node between every two. Axis by axis, this is far quicker than torch's trilinear."""
+    side = grids.shape[1]
+    spread = functional.interpolate(torch.eye(side)[None], 2 * side - 1, mode="linear", align_corners=True)
+    spread = spread[0].to(grids.device)
+    rows = spread.T @ (grids @ spread)
+    return (spread.T @ rows.flatten(2)).view(-1, *[2 * side - 1] * 3)

@@ -46,12 +46,14 @@ class Reading:
 
     def mesh(self, occupancy: Occupancy) -> Mesh:
         """Canonical."""
-        certain = NO_POINTS if self._rough else self.evidence.observed
+        certain = None if self._rough else self.evidence.tree
         level = _LEVEL - _LENIENCE * self.unreached
         return surface.extract(occupancy, level, certain, np.where(self.stated_sides, self.box, OUTWARD))
 
-    def filling(self, occupancy: Occupancy, mirror: bool, cautious: bool) -> Filling:
+    def filling(
+        self, occupancy: Occupancy, mirror: bool, cautious: bool, random: np.random.Generator
+    ) -> Filling:
         mesh = self.mesh(occupancy)
         copies = self.evidence.mirrored(occupancy) if mirror and not self._rough else NO_POINTS
-        guessed = self.evidence.surface_points(mesh, copies, occupancy if cautious else None)
+        guessed = self.evidence.surface_points(mesh, copies, occupancy if cautious else None, random)
         return Filling(copies, copies * (-1, 1, 1), guessed, mesh, self._rough).moved(self.back)

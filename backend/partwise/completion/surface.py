@@ -2,13 +2,13 @@
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
+from scipy.spatial import KDTree
 from skimage.measure import marching_cubes
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
-from ..geometry.points import tree
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..geometry.transforms import apply, translation
 from .infer import AIR, SIDE, Occupancy
@@ -20,57 +20,63 @@ _OTHER_SIDE = 2 * THICKENING  # deeper points are those of a board's far face
 _CLEAN = 0.0007  # the most noise
 _SKIN = 0.0008  # is left over the points, so that a sheet has two sides
 _TRUST = 0.3  # the model's weight, where a point at the vertex has 1
+_AROUND = (np.argwhere(np.ones((3, 3, 3))) - 1) @ (SIDE + 2) ** np.arange(3)  # a node, in the padded grid
 
 
-def extract(occupancy: Occupancy, level: float, observed: Floats, limits: Floats) -> Mesh:
-    """The surface at a logit. It holds the `observed` points, and stays within the (2, 3) `limits`."""
-    field = occupancy.logits - level
+def extract(occupancy: Occupancy, level: float, scan: KDTree | None, limits: Floats) -> Mesh:
+    """The surface at a logit. It holds the points of a trusted `scan`, and stays within the (2, 3) `limits`."""
+    field, observed = occupancy.logits - level, scan.data if scan else np.empty((0, 3))
     first, last = apply(occupancy.to_grid, limits)
     for axis in range(3):
         steps = np.arange(SIDE)
         np.moveaxis(field, axis, 0)[(steps < first[axis] - 1) | (steps > last[axis] + 1)] = AIR
-    nodes = tuple(apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int).T)
+    closed = np.pad(field, 1, constant_values=AIR)
+    nodes = apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int) + 1
+    scanned, values = np.ravel_multi_index(tuple(nodes.T), closed.shape), closed.ravel()
     # What was scanned is there, whatever the model says; but noise beside a surface makes no bumps.
-    denied = ndimage.maximum_filter(field, 3)[nodes] <= 0
-    field[tuple(axis[denied] for axis in nodes)] = 0.5
-    islands = ndimage.label(field > 0, np.ones((3, 3, 3)))[0]
-    volumes = np.bincount(islands.ravel())
-    kept = volumes > _CRUMB * volumes[1:].sum()
-    kept |= np.bincount(islands[nodes], minlength=len(volumes)) > 0.002 * len(observed)
-    field[~kept[islands]] = -0.5
-    if not (field > 0).any():
+    denied = scanned[values[scanned] <= 0]
+    values[denied[values[denied[:, None] + _AROUND].max(axis=1) <= 0]] = 0.5
+    solid = closed > 0
+    if not solid.any():
         raise PartwiseError("No object can be made out in the scan. Select or scan more of it.")
-    closed = np.pad(field, 1, constant_values=-8)
+    filled = [np.flatnonzero(solid.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
+    corner, box = np.array([f[0] - 1 for f in filled]), tuple(slice(f[0] - 1, f[-1] + 2) for f in filled)
+    closed = closed[box].copy()
+    islands = ndimage.label(solid[box], np.ones((3, 3, 3)))[0]
+    volumes = np.bincount(islands[solid[box]], minlength=1)
+    touched = islands.take(np.ravel_multi_index(tuple((nodes - corner).T), closed.shape, "clip"))
+    dropped = (volumes < _CRUMB * volumes.sum()) & (volumes > 0) & (volumes < volumes.max())
+    dropped &= np.bincount(touched, minlength=len(volumes)) <= 0.002 * len(observed)
+    closed[dropped.take(islands)] = -0.5
     air = ndimage.label(closed <= 0)[0]
     closed[air > air[0, 0, 0]] = 1  # sealed hollows
-    mesh = mesh_of(closed, occupancy, level, observed)
+    mesh = mesh_of(closed, corner - 1, occupancy, level, scan)
     return Mesh(mesh.vertices.clip(*limits), mesh.faces)
 
 
-def mesh_of(closed: Floats, occupancy: Occupancy, level: float, observed: Floats) -> Mesh:
-    """Where a field on the occupancy's grid, padded by one node, is zero; less the thickening."""
+def mesh_of(
+    closed: Floats, corner: Indices, occupancy: Occupancy, level: float, scan: KDTree | None = None
+) -> Mesh:
+    """Where a field that starts at a `corner` node of the occupancy's grid is zero; less the thickening."""
     vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
-    mesh = Mesh(vertices.astype(float), faces).moved(np.linalg.inv(occupancy.to_grid) @ translation(-1))
-    mesh = smooth(mesh, 2)
+    average = _neighbour_means(faces, len(vertices))
+    mesh = Mesh(_smooth(vertices.astype(float), average), faces)
+    mesh = mesh.moved(np.linalg.inv(occupancy.to_grid) @ translation(corner))
     inward = -mesh.normals()
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
     depths = (occupancy.at(mesh.vertices + THICKENING * inward) - level) * SOFTNESS
-    depths = _towards_scan(mesh.vertices, inward, depths.clip(0, _SHRINK * THICKENING), observed)
-    return smooth(Mesh(mesh.vertices + inward * depths[:, None], mesh.faces), 2)
+    depths = depths.clip(0, _SHRINK * THICKENING)
+    depths = _towards_scan(mesh.vertices, inward, depths, scan) if scan else depths
+    return Mesh(_smooth(mesh.vertices + inward * depths[:, None], average), mesh.faces)
 
 
-def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, observed: Floats) -> Floats:
+def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, scan: KDTree) -> Floats:
     """A clean scan knows better than the model how deep the surface lies. A noisy one would make it bumpy."""
-    if not len(observed):
-        return depths
-    scan = tree(observed)
 
     def neighbours(chosen: slice) -> tuple[Floats, Floats]:
         """(vertices, _NEIGHBOURS): how deep each scanned point lies, and its weight."""
         gaps, nearest = scan.query(vertices[chosen], _NEIGHBOURS, distance_upper_bound=_REACH, workers=-1)
-        found = np.einsum(
-            "vnc,vc->vn", observed[nearest % len(observed)] - vertices[chosen, None], inward[chosen]
-        )
+        found = np.einsum("vnc,vc->vn", scan.data[nearest % scan.n] - vertices[chosen, None], inward[chosen])
         return found, (1 - gaps / _REACH).clip(0) * (found < _OTHER_SIDE)
 
     found, weights = neighbours(slice(None, None, len(vertices) // 500 + 1))
@@ -81,12 +87,14 @@ def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, observed: Fl
     return ((weights * (found - _SKIN)).sum(axis=1) + _TRUST * depths) / (weights.sum(axis=1) + _TRUST)
 
 
-def smooth(mesh: Mesh, passes: int) -> Mesh:
+def _neighbour_means(faces: Indices, count: int) -> coo_array:
+    """The matrix that averages each vertex's neighbours, in a closed mesh."""
+    starts, ends = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+    return coo_array((1 / np.bincount(starts)[starts], (starts, ends)), shape=(count, count))
+
+
+def _smooth(vertices: Floats, average: coo_array) -> Floats:
     """Taubin's smoothing, which does not thin the legs."""
-    vertices = mesh.vertices
-    starts, ends = mesh.faces.ravel(), np.roll(mesh.faces, 1, axis=1).ravel()
-    weights = 1 / np.bincount(starts)[starts]
-    average = csr_array((weights, (starts, ends)), shape=(len(vertices),) * 2)
-    for step in (0.6, -0.63) * passes:
+    for step in (0.6, -0.63) * 2:
         vertices = vertices + step * (average @ vertices - vertices)
-    return Mesh(vertices, mesh.faces)
+    return vertices

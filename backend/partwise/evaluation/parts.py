@@ -13,7 +13,9 @@ from . import clouds
 _PART_POINTS = 512
 
 
-def compare(piece: Assembly, points: Floats, labels: Indices, random: np.random.Generator) -> dict[str, float]:
+def compare(
+    piece: Assembly, points: Floats, labels: Indices, random: np.random.Generator
+) -> dict[str, float]:
     """Against points that are labelled by their true part, or with -1."""
     chosen = subsample(np.flatnonzero(labels >= 0), clouds.POINTS, random)
     scale = 1 / diagonal(points[chosen])

@@ -11,7 +11,8 @@ X, Y, Z = 0, 1, 2
 
 
 def apply(matrix: Floats, points: Floats) -> Floats:
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+    # Not `@`: BLAS would wake threads, which then spin and take the cores from torch's.
+    return np.einsum("...c,rc->...r", points, matrix[:3, :3]) + matrix[:3, 3]
 
 
 def affine(linear: ArrayLike, offset: ArrayLike = 0.0) -> Floats:

@@ -1,22 +1,18 @@
 """Evaluate: a folder of results is scored against a folder of true shapes, with the papers' measures."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count, takewhile
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Floats
 from ..assembly import Assembly
 from ..errors import PartwiseError
 from ..evaluation import clouds, parts, sets, surfaces
-from ..geometry.distance import part_distances
 from ..geometry.mesh import Mesh
-from ..geometry.points import diagonal, normalising, resample, subsample, thin
-from ..geometry.solid import Solid
-from ..geometry.transforms import apply
+from ..geometry.points import diagonal, normalising
 from ..io.meshes import read_labelled
 from ..io.read import read_shape
 from ..options import EVALUATIONS, SCAN_SUFFIXES, require_choice, require_range

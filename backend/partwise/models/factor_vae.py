@@ -4,6 +4,7 @@ It reads points in the cube [-1, 1]^3 and predicts the whole shape's occupancy t
 variables lie along the three axes, so a hidden state is (batch, 3, positions, width).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -74,21 +75,26 @@ class Field(NamedTuple):
 
 
 class GridField:
-    """One shape's Field at the nodes of a regular grid, where interpolating is done axis by axis."""
+    """Fields at the nodes of a regular grid, where interpolating is done axis by axis."""
 
-    def __init__(self, field: Field, ticks: Tensor) -> None:
-        (factors,), (observed,) = field.factors, field.observed.dense()
-        self._rank, side = factors.shape[2], len(observed)
-        self._factors = _linear_weights(ticks, factors.shape[1], factors) @ factors.flatten(2)
+    def __init__(self, fields: Sequence[Field], ticks: Tensor) -> None:
+        factors = torch.cat([field.factors for field in fields]).transpose(0, 1)
+        observed = torch.cat([field.observed.dense() for field in fields])
+        self._rank, side = factors.shape[3], observed.shape[1]
+        tables = _linear_weights(ticks, factors.shape[2], factors) @ factors.flatten(3)
+        self._factors = tables.flatten(1, 2)  # by axis; then by shape and tick
         weights = _linear_weights(ticks, side, observed)
-        columns = weights @ (weights @ observed.flatten(1)).view(len(ticks), side, -1)
-        self._columns = columns.view(-1, observed.shape[-1])  # by x tick, y tick and z cell
-        self._side, (self._below, self._share) = side, neighbours(ticks, side)
+        columns = weights @ (weights @ observed.flatten(2)).view(-1, side, side * observed.shape[-1])
+        self._columns = columns.view(-1, observed.shape[-1])  # by shape, x tick, y tick and z cell
+        self._side, (self._below, share) = side, neighbours(ticks, side)
+        self._share = share.to(columns.dtype)
 
-    def at(self, nodes: Tensor) -> Tensor:
-        """(q, channels) at (3, q) indices of ticks."""
-        x, y, z = (table.index_select(0, steps) for table, steps in zip(self._factors, nodes, strict=True))
-        rows = (nodes[0] * len(self._below) + nodes[1]) * self._side + self._below.take(nodes[2])
+    def at(self, shapes: Tensor, nodes: Tensor) -> Tensor:
+        """(q, channels) of (q,) shapes at (3, q) indices of ticks."""
+        ticks = len(self._below)
+        steps = nodes + shapes * ticks
+        x, y, z = (table.index_select(0, rows) for table, rows in zip(self._factors, steps, strict=True))
+        rows = (steps[0] * ticks + nodes[1]) * self._side + self._below.take(nodes[2])
         below, above = self._columns.index_select(0, rows), self._columns.index_select(0, rows + 1)
         observed = below.lerp_(above, self._share.take(nodes[2])[:, None])
         return torch.cat([reduce(torch.add, x.mul_(y).mul_(z).chunk(self._rank, dim=1)), observed], dim=1)

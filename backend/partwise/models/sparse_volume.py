@@ -65,7 +65,9 @@ class LocalPointNet(nn.Module):
         return SparseVolume(features, rows.view(-1, *(self.side,) * 3))
 
     def cells(self, points: Tensor) -> Tensor:
-        return flat_cells(((points + 1) * (self.side / 2)).long().clamp(0, self.side - 1), self.side).flatten()
+        return flat_cells(
+            ((points + 1) * (self.side / 2)).long().clamp(0, self.side - 1), self.side
+        ).flatten()
 
     def pooled(self, points: Tensor, rows: Tensor, count: int) -> Tensor:
         """(count, channels), when each of the points belongs to one of so many rows."""

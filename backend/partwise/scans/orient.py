@@ -34,24 +34,24 @@ class Frames:
 
     def __init__(self, points: Floats, model: FrameFinder, hints: Hints) -> None:
         self._points, self._model, self._hints = points, model, hints
-        self._frame = cache(self._find)
+        self._turned = cache(self._find)
         self.rough = self._turn_to_the_front() > _ROUGH
         if self.rough:  # look again, without what lies beside the piece
-            frame = self._find(0, 0)
+            frame = self._find(0)[0]
             inside = points[np.abs(apply(frame.to_cube(), points)).max(axis=1) < 1]
             if len(inside) > len(points) / 2:
                 self._points = np.resize(inside, points.shape)
                 self._turn_to_the_front()
 
     def most_likely(self) -> Frame:
-        return self._frame(0, 0)
+        return self._turned(0)[0]
 
     def others(self, count: int, random: np.random.Generator) -> list[Frame]:
         """Turned another way as often as that is likely, and reaching less far or further."""
         turns = (self._votes.argmax() + HEADINGS // 4 * np.arange(4)) % HEADINGS
         chances = np.exp(self._votes[turns] - self._votes.max())
         quarters = random.choice(4, count, p=chances / chances.sum())
-        return [self._frame(int(turn), _QUANTILE_ORDER[n % 4]) for n, turn in enumerate(quarters)]
+        return [self._turned(int(turn))[_QUANTILE_ORDER[n % 4]] for n, turn in enumerate(quarters)]
 
     def _turn_to_the_front(self) -> float:
         """Takes the mean log chance of each heading. Returns the logit of the scan being rough."""
@@ -68,17 +68,17 @@ class Frames:
         astray = off_square(heading - self._squared)
         return heading - astray if abs(astray) < _SNAP else heading
 
-    def _find(self, quarters: int, quantile: int) -> Frame:
-        heading = self._heading + QUARTER * quarters
-        seen = own_frame(self._points, heading)
-        guess = ask(self._model, self._points, [seen], self._hints.category)
-        plain, mirrored = to_array(guess.gaps[:, quantile])
-        mirrored[:, 0] = mirrored[::-1, 0].copy()
+    def _find(self, quarters: int) -> list[Frame]:
+        """For each of the network's quantiles."""
+        seen = own_frame(self._points, self._heading + QUARTER * quarters)
+        plain, mirrored = to_array(ask(self._model, self._points, [seen], self._hints.category).gaps)
+        mirrored[..., 0] = mirrored[:, ::-1, 0].copy()
         gaps = np.maximum((plain + mirrored) / 2, -0.35 * seen.extent * 2 * self.rough) * seen.diagonal
-        frame = Frame(heading, seen.box + OUTWARD * gaps)
+        boxes, wanted = seen.box + OUTWARD * gaps, self._hints.box
         if self._hints.floor is not None:
-            frame.box[0, 2] = self._hints.floor
-        return frame if self._hints.box is None else _filling(self._hints.box, frame, self._points)
+            boxes[:, 0, 2] = self._hints.floor
+        frames = [Frame(seen.heading, box) for box in boxes]
+        return frames if wanted is None else [_filling(wanted, frame, self._points) for frame in frames]
 
 
 def ask(

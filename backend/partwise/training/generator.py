@@ -11,7 +11,7 @@ from torch.nn import functional
 from ..arrays import Indices
 from ..data.corpus import Corpus
 from ..data.damage import draw_examples
-from ..devices import has_bfloat16
+from ..devices import half_precision
 from ..geometry.points import normalising
 from ..geometry.transforms import apply
 from ..models.layers import Gaussian
@@ -86,7 +86,7 @@ def paper_losses(
 
 def _encode_quickly(model: SpaVae, clouds: Tensor) -> Gaussian:
     """Only the encoder bears half precision: poses would lose millimetres."""
-    with torch.autocast(clouds.device.type, torch.bfloat16, enabled=has_bfloat16(clouds.device)):
+    with half_precision(clouds.device):
         return model.encoder(clouds)
 
 

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
-from ..devices import has_bfloat16
+from ..devices import half_precision
 from . import team
 
 Losses = dict[str, Tensor]  # weighted terms, which are summed
@@ -113,7 +113,7 @@ def validate(stage: Stage) -> dict[str, float]:
 def _evaluate(stage: Stage, objective: Objective, seed: int, progress: float) -> Losses:
     torch.manual_seed(seed)
     device = next(stage.model.parameters()).device
-    with torch.autocast(device.type, torch.bfloat16, enabled=stage.half_precision and has_bfloat16(device)):
+    with half_precision(device, stage.half_precision):
         return objective(np.random.default_rng(seed), progress)
 
 
