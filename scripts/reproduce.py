@@ -6,13 +6,15 @@ Runs are independent, so several processes may each take some. docs/reproduction
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from partwise.jobs.evaluate import Scores
 from partwise.training.loop import train
-from reproduction import factor_runs, factor_scores, spa_runs, spa_scores
+from reproduction import factor_runs, factor_scores, pictures, spa_runs, spa_scores
 from reproduction.data import Data
 
-BUNDLED = [f"bundled-{name}" for name in (*spa_runs.MAIN, *factor_runs.MAIN)]
+MAIN = [*spa_runs.MAIN, *factor_runs.MAIN]
+BUNDLED = [f"bundled-{name}" for name in MAIN]
 NAMES = [*spa_runs.RUNS, *factor_runs.RUNS, *BUNDLED]
 
 
@@ -31,25 +33,30 @@ def main() -> None:
     arguments = parser.parse_args()
 
     data = Data(arguments.data, arguments.out / "data")
+    paths = {name: arguments.out / name / f"{arguments.split}.json" for name in NAMES}
     for name in arguments.only:
-        path = arguments.out / name / f"{arguments.split}.json"
-        if not path.exists():
+        if not (path := paths[name]).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(carry_out(name, data, arguments.split, path.parent), indent=1))
         print(name, json.dumps(json.loads(path.read_bytes())), flush=True)
+    if all(path.exists() for path in paths.values()):
+        pictures.draw_curves(arguments.out / "curves.png", [arguments.out / name for name in MAIN])
+        models = {"paper": "partnet", "bundled": "bundled-partnet"}
+        scores = {model: json.loads(paths[name].read_bytes()) for model, name in models.items()}
+        pictures.draw_completions(arguments.out / "completions.png", scores, spa_scores.REMOVED)
 
 
 def carry_out(name: str, data: Data, split: str, folder: Path) -> Scores:
-    plain = name.removeprefix("bundled-")
-    runs, scores = (
-        (spa_runs.RUNS, spa_scores) if plain in spa_runs.RUNS else (factor_runs.RUNS, factor_scores)
-    )
     if name in BUNDLED:
-        return scores.of_bundled(plain, data, split, folder)
-    model = runs[name].model()
-    for stage in runs[name].stages(model, data):
+        plain = name.removeprefix("bundled-")
+        return (spa_scores if plain in spa_runs.RUNS else factor_scores).of_bundled(
+            plain, data, split, folder
+        )
+    run: Any = (spa_runs.RUNS | factor_runs.RUNS)[name]
+    model = run.model()
+    for stage in run.stages(model, data):
         train(stage, folder)
-    return scores.of_run(runs[name], model, data, split, folder)
+    return (spa_scores if name in spa_runs.RUNS else factor_scores).of_run(run, model, data, split, folder)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
+from partwise import devices
 from partwise.models.tensors import to_tensor
 from partwise.training import generator
 from partwise.training.loop import Objective
@@ -41,7 +42,7 @@ def main() -> None:
         ),
     }
     print("| Step | Plain, s | Ours, s | Ratio | Plain loss | Our loss |\n|---|---|---|---|---|---|")
-    with patch.object(generator, "has_bfloat16", lambda device: False):  # float32 on both sides
+    with patch.object(devices, "has_bfloat16", lambda device: False):  # float32 on both sides
         for name, (model, objective) in steps.items():
             rounds = [
                 [timed(model, objective, way) for way in (plain_way, nullcontext)] for _ in range(_REPEATS)

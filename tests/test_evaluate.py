@@ -62,7 +62,9 @@ def test_set_measures_of_numbers_on_a_line():
 def test_measures_of_completions_and_parts_on_single_points():
     assert clouds.uhd(at(0, 1, 5), [at(0), at(4)]) == pytest.approx((5 + 4) / 2)
     assert clouds.tmd([at(0), at(1), at(3)]) == pytest.approx(2 / (3 - 1) * (2 + 18 + 8))
-    assert clouds.self_similarity([at(0), at(1), at(3)]) == pytest.approx(((2 + 18 + 8) / 3, 2))
+    assert list(clouds.self_similarity([at(0), at(1), at(3)]).values()) == pytest.approx(
+        [(2 + 18 + 8) / 3, 2]
+    )
     assert clouds.mcd([at(0), at(5)], [at(1), at(7), at(50)]) == pytest.approx((2 + 8) / 2)
 
 

@@ -7,6 +7,9 @@ import torch
 from partwise.models import factor_vae, volumes
 from partwise.models.factor_vae import FactorVae, Field, GridField
 from partwise.models.layers import Gaussian
+from partwise.models.pointnet import PointNet
+from partwise.models.sparse_volume import LocalPointNet
+from partwise.models.volumes import DenseVolume
 from torch.distributions import Normal, kl_divergence
 
 
@@ -74,6 +77,27 @@ def test_every_weight_learns_and_only_the_posterior_sees_the_whole(config):
 
 def test_a_grids_features_are_those_at_its_nodes():
     torch.manual_seed(0)
-    field, ticks = Field(torch.randn(1, 3, 8, 2, 4), torch.randn(1, 4, 4, 4, 5)), torch.linspace(-1, 1, 11)
-    nodes = torch.randint(11, (200, 3))
-    torch.testing.assert_close(GridField(field, ticks).at(nodes.T), field.at(ticks[nodes][None])[0])
+    fields = [Field(torch.randn(1, 3, 8, 2, 4), DenseVolume(torch.randn(1, 4, 4, 4, 5))) for _ in range(2)]
+    ticks, nodes = torch.linspace(-1, 1, 11), torch.randint(11, (200, 3))
+    for number, field in enumerate(fields):
+        found = GridField(fields, ticks).at(torch.full((200,), number), nodes.T)
+        torch.testing.assert_close(found, field.at(ticks[nodes][None])[0])
+
+
+def test_a_sparse_volume_answers_as_its_dense_form_does():
+    points, queries = 2.2 * torch.rand(2, 2, 200, 3) - 1.1
+    sparse = LocalPointNet(side=6, channels=4)(points, None)
+    dense = DenseVolume(sparse.dense())
+    counts = torch.stack([torch.histogramdd(p.clamp(-0.99, 0.99), 6, range=[-1, 1] * 3).hist for p in points])
+    assert torch.equal(dense.cells.any(dim=-1), counts > 0)
+    torch.testing.assert_close(sparse.at(queries), dense.at(queries))
+    torch.testing.assert_close(sparse.profiles(torch.cos), dense.profiles(torch.cos))
+
+
+@pytest.mark.parametrize("batch_norm", [False, True])
+def test_pointnet_learns_from_its_winners_what_it_would_from_all_points(batch_norm):
+    net, points = PointNet((8, 16), batch_norm).double(), torch.randn(3, 64, 3).double()
+    fast, plain = net(points), net.pointwise(points.flatten(0, 1)).view(3, 64, -1).amax(dim=1)
+    torch.testing.assert_close(fast, plain, atol=1e-5, rtol=0)
+    slopes = [torch.autograd.grad(pooled.square().sum(), net.parameters()) for pooled in (fast, plain)]
+    torch.testing.assert_close(*slopes, atol=1e-3, rtol=0)

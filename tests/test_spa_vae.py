@@ -56,9 +56,9 @@ def test_points_distance_is_the_brute_force_chamfer_of_each_part_in_value_and_gr
 def test_primitives_distance_between_concentric_spheres_is_twice_the_squared_gap():
     parts = spheres([0.3], [[0.0, 0, 0]])
     cloud = 0.5 * torch.nn.functional.normalize(torch.randn(1, 6000, 3), dim=-1)
-    assert losses.primitives_distance(cloud, parts.surface(6000), parts).item() == pytest.approx(
-        0.08, rel=0.01
-    )
+    surface = parts.surface(6000)
+    matches = losses.nearest_sample(cloud, surface, parts.present)
+    assert losses.primitives_distance(cloud, surface, parts, matches).item() == pytest.approx(0.08, rel=0.01)
 
 
 def test_points_are_labelled_by_their_nearest_present_primitive():
@@ -67,7 +67,7 @@ def test_points_are_labelled_by_their_nearest_present_primitive():
         torch.tensor([[[0.2, 0, 0], [0.8, 0, 0], [2, 0, 0]]]),
         torch.tensor([[True, True, False]]),
     )
-    assert losses.part_labels(cloud, parts.surface(100), present).tolist() == [[0, 1, 1]]
+    assert (losses.nearest_sample(cloud, parts.surface(100), present) // 100).tolist() == [[0, 1, 1]]
 
 
 def test_overlap_of_nested_and_of_separate_spheres():
@@ -119,8 +119,9 @@ def test_the_paper_configuration_learns_in_both_stages(tmp_path):
         0.9, 1.1
     )
     assert model.shape_points(model.decoder(torch.randn(1, 256))).shape == (1, 3, 512, 3)
-    for number, term in ((1, "primitives"), (2, "points")):
-        objective = partial(generator.paper_losses, model, clouds, number, 4)
+    weights = generator.Weights(overlap=2e-3, overlap_threshold=1.5, assignment=0.1, kl=1e-4)
+    for term in ("primitives", "points"):
+        objective = partial(generator.paper_losses, model, clouds, weights, term == "points", 4)
         stage = Stage(term, model, objective, 120, 3e-3, validation=objective, muon=False, momentum=0.0)
         before = validate(stage)[term]
         train(stage, tmp_path)

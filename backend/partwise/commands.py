@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -16,6 +16,10 @@ from .capture import Capture
 from .errors import Doubt, Notice, PartwiseError
 from .geometry.transforms import affine, upright
 from .options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, require_range
+from .startup import load_torch
+
+if TYPE_CHECKING:
+    from .pack import Pack
 
 Item = TypeVar("Item")
 
@@ -24,15 +28,21 @@ def _with_progress(items: Iterable[Item], unit: str) -> Iterable[Item]:
     return tqdm(items, unit=unit, disable=None, delay=1)
 
 
+def _pack(arguments: Namespace) -> "Pack":
+    load_torch()
+    from .pack import Pack
+
+    return Pack(arguments.pack, arguments.device)
+
+
 def generate(arguments: Namespace) -> int:
     require_range("count", arguments.count, 1, MAX_COUNT)
     require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
+    pack, size = _pack(arguments), (arguments.width, arguments.depth, arguments.height)
     from .io.write import write_assembly, write_points
     from .jobs.edit import resize
     from .jobs.generate import decode_points, generate_many
-    from .pack import Pack
 
-    pack, size = Pack(arguments.pack, arguments.device), (arguments.width, arguments.depth, arguments.height)
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     pieces = generate_many(arguments.category, seeds, pack)
     for seed, made in zip(_with_progress(seeds, "piece"), pieces, strict=True):
@@ -53,12 +63,10 @@ def complete(arguments: Namespace) -> int:
     endings = [extra + ending for extra in extras for ending in (".ply", ".glb", "_closed.glb")]
     endings += ["_left_out.ply"] * arguments.left_out + ["_parts.glb", "_parts.json"] * arguments.parts
     _require_own_outputs(arguments.files, arguments.out, endings)
+    pack = _pack(arguments)
     from .io.write import write_completion, write_parts, write_points
     from .jobs.complete import complete
     from .jobs.decompose import decompose
-    from .pack import Pack
-
-    pack = Pack(arguments.pack, arguments.device)
 
     def process(path: Path, scan: Capture, up: str | None) -> None:
         box = arguments.box and _box_matrix(arguments.box, path)
@@ -119,10 +127,9 @@ def render(arguments: Namespace) -> int:
 
 def train(arguments: Namespace) -> int:
     from .jobs.train import train
-    from .pack import Pack
 
     options = {name: getattr(arguments, name) for name in ("scratch", "up", "height")}
-    pack, out = Pack(arguments.pack, arguments.device), arguments.out
+    pack, out = _pack(arguments), arguments.out
     train(arguments.model, arguments.folder, arguments.category, arguments.minutes, out, pack=pack, **options)
     print(f"Wrote the pack {out}. Its losses and samples are pictured in {out / 'training'}")
     return 0
@@ -139,9 +146,8 @@ def evaluate(arguments: Namespace) -> int:
 
 def doctor(arguments: Namespace) -> int:
     from .doctor import examine
-    from .pack import Pack
 
-    for name, fact in examine(Pack(arguments.pack, arguments.device)).items():
+    for name, fact in examine(_pack(arguments)).items():
         print(f"{name + ':':<12}{fact}")
     return 0
 

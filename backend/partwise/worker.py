@@ -13,6 +13,7 @@ from typing import IO
 
 from . import lifeline, wire
 from .errors import Doubt, Notice, PartwiseError
+from .startup import load_torch
 
 IDLE_SECONDS = 30.0  # after which a GPU's memory is given back, since Cycles may need it
 
@@ -31,7 +32,8 @@ class Server:
             self._inbox.put(wire.receive(requests))
 
     def serve(self) -> None:
-        from . import services  # imports torch, which takes long enough to want the lifeline first
+        load_torch()  # which takes long enough to want the lifeline first
+        from . import services
 
         while True:
             try:

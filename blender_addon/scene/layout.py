@@ -21,7 +21,9 @@ def grid(pieces: list[assembly.Assembly]) -> list[Vector]:
     """Offsets that keep the pieces apart, starting from zero."""
     if len(pieces) == 1:
         return [Vector((0, 0, 0))]
-    reach = np.max([np.abs(piece.mesh(resolution=1).vertices).max(axis=0) for piece in pieces], axis=0)
+    poses = np.abs(np.concatenate([piece.poses for piece in pieces]))
+    sizes = np.concatenate([piece.shapes[piece.assignment, :3, None] for piece in pieces])
+    reach = (poses[:, :3, :3] @ sizes + poses[:, :3, 3:]).max(axis=0)[:, 0]  # of the parts' boxes
     across, deep, _ = 2 * reach * _SPREAD
     columns = math.ceil(math.sqrt(len(pieces)))
     return [Vector((n % columns * across, n // columns * deep, 0)) for n in range(len(pieces))]

@@ -1,5 +1,6 @@
 """The pictures of docs/reproduction.md."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,12 @@ from partwise.arrays import Floats
 from partwise.geometry.transforms import X, Z, apply, rotation
 
 _VIEW = rotation(X, 0.35) @ rotation(Z, -0.6)  # looks along +Y
+_METHODS = {
+    "uncompleted": "Uncompleted",
+    "similarity": "Completion-S",
+    "reconstruction": "Completion-R",
+    "auto": "Complete's default",
+}
 
 
 def draw_parts(path: Path, clouds: Floats) -> None:
@@ -21,3 +28,31 @@ def draw_parts(path: Path, clouds: Floats) -> None:
         axes.set(xlim=(-0.5, 0.5), ylim=(-0.5, 0.5))
         axes.set_axis_off()
     figure.savefig(path)
+
+
+def draw_curves(path: Path, runs: list[Path]) -> None:
+    """For each run, the sum of its last stage's losses."""
+    figure = Figure((12, 5), layout="constrained")
+    for number, run in enumerate(runs, 1):
+        (log,) = {*run.glob("*.jsonl")} - {run / "primitives.jsonl"}
+        entries, axes = list(map(json.loads, log.read_bytes().splitlines())), figure.add_subplot(2, 4, number)
+        for name in ("training", "validation"):
+            axes.plot([e["step"] for e in entries], [sum(e[name].values()) for e in entries], label=name)
+        axes.set(title=run.name, xlabel="step")
+    figure.legend(*axes.get_legend_handles_labels(), loc="lower right")
+    figure.savefig(path, dpi=80)
+
+
+def draw_completions(path: Path, scores: dict[str, dict[str, float]], counts: tuple[int, ...]) -> None:
+    """Table 6, for each of the named models."""
+    figure = Figure((12, 3.2), layout="constrained")
+    panels = [(model, corruption) for model in scores for corruption in ("cut", "hole")]
+    for axes, (model, corruption) in zip(figure.subplots(1, len(panels), sharey=True), panels, strict=True):
+        for method, label in _METHODS.items():
+            if f"{corruption}_{method}_{counts[0]}" in scores[model]:
+                errors = [1e4 * scores[model][f"{corruption}_{method}_{count}"] for count in counts]
+                axes.plot(counts, errors, marker="o", label=label)
+        axes.set(title=f"{model}, {corruption.upper()}", xlabel="points removed")
+    axes.legend()
+    figure.supylabel("Chamfer x 10,000", size="medium")
+    figure.savefig(path, dpi=80)

@@ -11,58 +11,36 @@ from partwise.models.spa_vae.model import SpaVae
 from partwise.models.tensors import to_tensor
 from partwise.training.generator import Weights, paper_losses
 from partwise.training.loop import Stage
-from torch import Tensor, nn
-from torch.nn.utils import parametrize
 
 from .data import Data
+from .head_start import AIRPLANE, CHAIR, TABLE, Poses, head_start
 
 _BATCH, _LEARNING_RATE, _BETA = 8, 4e-3, 1e-2
 _CHAIR = Weights(overlap=2e-3, overlap_threshold=1.5, diversity=3e-3, assignment=0.1, kl=_BETA)
 _TABLE = Weights(overlap=1e-6, overlap_threshold=1.3, diversity=1e-6, assignment=0.1, kl=_BETA)
 _AIRPLANE = Weights(overlap=1e-3, overlap_threshold=1, diversity=1e-5, assignment=0.1, kl=_BETA)
-_MAIN, _SHORT = 6000, 1500  # steps
-
-
-class _Graded(nn.Module):
-    """Scales a weight along the latent, so that its first dimensions learn fastest."""
-
-    def __init__(self, scales: Tensor) -> None:
-        super().__init__()
-        self.scales = nn.Buffer(scales)
-
-    def forward(self, weight: Tensor) -> Tensor:
-        return weight * self.scales
-
-
-def _hasten(model: SpaVae) -> None:
-    """Changes where learning starts and how fast weights move, but not what the model can express.
-
-    Without this, a short run leaves the average shape in the latents' mean and spreads the rest
-    over all 256 dimensions, so that draws from the prior decode to no shape at all.
-    """
-    decoder, scales = model.decoder, 1 / (1 + (torch.arange(PAPER.latent) / 10) ** 2)
-    for layer in (decoder.shape_codes, decoder.pose_codes, decoder.assign):
-        parametrize.register_parametrization(layer, "weight", _Graded(2 * scales))
-        parametrize.register_parametrization(layer, "bias", _Graded(torch.tensor(12.0)))
-    parametrize.register_parametrization(model.encoder.head[-1], "weight", _Graded(scales.repeat(2)[:, None]))
-    nn.init.zeros_(decoder.pose.weight[3:7])  # parts start unturned
+_MAIN, _SHORT = 5000, 1200  # steps
 
 
 @dataclass(frozen=True)
 class SpaRun:
     clouds: str
-    parts: int  # there is one shape fewer, unless nothing is shared
+    start: Poses  # there is one shape fewer, unless nothing is shared
     weights: Weights
     steps: int = _MAIN
     sharing: bool = True
     compared: bool = True  # with real shapes by every measure, which takes minutes
+
+    @property
+    def parts(self) -> int:
+        return len(self.start)
 
     def model(self) -> SpaVae:
         own_shapes = tuple((f"Part {number}", 1, 1) for number in range(self.parts))
         roles = (("Part", self.parts - 1, self.parts),) if self.sharing else own_shapes
         torch.manual_seed(0)
         model = SpaVae(replace(PAPER, categories=(self.clouds,), roles=roles))
-        _hasten(model)
+        head_start(model, self.start)
         return model.to(chosen_device())
 
     def stages(self, model: SpaVae, data: Data) -> Iterator[Stage]:
@@ -80,10 +58,10 @@ class SpaRun:
 
 
 MAIN = {
-    "chair": SpaRun("chair", 4, _CHAIR),
-    "table": SpaRun("table", 3, _TABLE),
-    "airplane": SpaRun("airplane", 3, _AIRPLANE),
-    "partnet": SpaRun("partnet", 4, _CHAIR),
+    "chair": SpaRun("chair", CHAIR, _CHAIR),
+    "table": SpaRun("table", TABLE, _TABLE),
+    "airplane": SpaRun("airplane", AIRPLANE, _AIRPLANE),
+    "partnet": SpaRun("partnet", CHAIR, _CHAIR),
 }
 RUNS = dict(MAIN)
 for name in ("table", "airplane", "partnet"):

@@ -130,7 +130,8 @@ def _completions(complete: Completions, data: Data, split: str) -> Scores:
     chairs = chairs[(chairs["labels"] == LEG).sum(axis=1) >= 1.5 * max(REMOVED)][:_CORRUPTED_CHAIRS]
     rows = []
     for cloud, labels in zip(chairs["surface"].astype(float), chairs["labels"], strict=True):
-        direction, row = random.uniform(size=3), {}
+        direction = random.uniform(size=3)
+        row: Scores = {}
         for count in REMOVED:
             for name, damaged in corruptions(cloud, np.flatnonzero(labels == LEG), count, direction).items():
                 results = {"uncompleted": damaged} | complete(damaged)

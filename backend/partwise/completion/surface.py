@@ -24,7 +24,7 @@ _AROUND = (np.argwhere(np.ones((3, 3, 3))) - 1) @ (SIDE + 2) ** np.arange(3)  # 
 
 
 def extract(occupancy: Occupancy, level: float, scan: KDTree | None, limits: Floats) -> Mesh:
-    """The surface at a logit. It holds the points of a trusted `scan`, and stays within the (2, 3) `limits`."""
+    """The surface at a logit. It holds a trusted `scan`, and stays within the (2, 3) `limits`."""
     field, observed = occupancy.logits - level, scan.data if scan else np.empty((0, 3))
     first, last = apply(occupancy.to_grid, limits)
     for axis in range(3):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from ..arrays import Floats, Mask
 from ..assembly import Assembly
@@ -72,5 +72,5 @@ def _thicknesses(nodes: Floats, centres: Floats, reaches: Floats, half: Floats, 
 def _spread(nodes: Floats, rigid: Mask, length: float) -> Floats:
     """Where the nodes go so that they span `length`, with the `rigid` steps hardly changed."""
     steps, powers = np.diff(nodes), np.where(rigid, _GIVE, 1)
-    stretch = brentq(lambda log: (steps * np.exp(log * powers)).sum() - length, -600, 600)
+    stretch = scipy.optimize.brentq(lambda log: (steps * np.exp(log * powers)).sum() - length, -600, 600)
     return np.append(0, np.cumsum(steps * np.exp(stretch * powers)))

@@ -6,10 +6,8 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import ConvexHull
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..assembly import Assembly
 from .distance import part_distances
 from .superquadric import SIZE, TAPER, deform, gauge
@@ -24,6 +22,7 @@ _OVERRUN = 0.2  # of the height: an upright that ends this near the top board is
 
 _TICKS = np.meshgrid([-1, 0, 1], [-1, 0, 1], [-1, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 1])
 _LATTICE = np.reshape(_TICKS, (3, -1))[:, np.abs(_TICKS).max(axis=0).ravel() == 1]
+_COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.sin)])
 
 
 def finish(piece: Assembly) -> Assembly:
@@ -33,17 +32,14 @@ def finish(piece: Assembly) -> Assembly:
 def is_sound(piece: Assembly) -> bool:
     """Whether the piece holds together, and its weight falls well inside its feet."""
     points = _outline(piece)
-    if connected_components(_gaps(piece, points) < _TOUCH)[0] > 1:
+    if _groups(_gaps(piece, points)).any():
         return False
     size = piece.shapes[piece.assignment, SIZE]
     areas = (size * np.roll(size, 1, axis=1)).sum(axis=1)
     centre = np.average(points.mean(axis=1), axis=0, weights=areas)
     reach = np.linalg.norm(np.ptp(points, axis=(0, 1)))
     feet = points[points[..., 2] < 0.009 * reach][:, :2]
-    if len(feet) < 3:
-        return False
-    edges = ConvexHull(feet, qhull_options="QJ").equations
-    return bool((edges @ (*centre[:2], 1) < -0.04 * reach).all())
+    return len(feet) > 2 and bool(((feet - centre[:2]) @ _COMPASS).max(axis=0).min() > 0.04 * reach)
 
 
 def first_sound(pieces: Iterator[Assembly], in_metres: Callable[[Assembly], Assembly] = copy) -> Assembly:
@@ -66,6 +62,14 @@ def _gaps(piece: Assembly, points: Floats) -> Floats:
     distances = part_distances(*(array.astype(np.float32) for array in arrays))
     one_way = distances.reshape(len(points), len(points), -1).min(axis=2)
     return np.minimum(one_way, one_way.T)
+
+
+def _groups(gaps: Floats) -> Indices:
+    """For each part, the first that it is joined to. Loading scipy would take longer than ten pieces."""
+    joined = (gaps < _TOUCH) | np.eye(len(gaps), dtype=bool)
+    for _ in range(len(gaps).bit_length()):
+        joined = joined @ joined
+    return joined.argmax(axis=1)
 
 
 def square_up(piece: Assembly) -> Assembly:
@@ -128,8 +132,8 @@ def _lowest(piece: Assembly) -> Floats:
 def _close_joints(piece: Assembly) -> Assembly:
     """Grows each loose part, along whichever of its axes needs least, until it meets the body."""
     gaps = _gaps(piece, _outline(piece))
-    count, groups = connected_components(gaps < _TOUCH)
-    if count == 1:
+    groups = _groups(gaps)
+    if not groups.any():
         return piece
     body = groups == np.bincount(groups).argmax()
     shapes = piece.shapes.copy()

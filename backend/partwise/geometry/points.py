@@ -1,7 +1,7 @@
 """Point clouds as (n, 3) arrays."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # which loads its parts when they are used, so that Generate does not wait for them
 
 from ..arrays import Floats, Indices
 from .transforms import affine, translation
@@ -64,15 +64,15 @@ def subsample(points: Floats, most: int, random: np.random.Generator) -> Floats:
     return points if len(points) <= most else points[random.choice(len(points), most, replace=False)]
 
 
-def spacing(points: KDTree, random: np.random.Generator) -> float:
+def spacing(points: "scipy.spatial.KDTree", random: np.random.Generator) -> float:
     """The side of the square of surface that each point stands for."""
     reach = points.query(subsample(points.data, 300, random), k=[9])[0]
     return float(np.median(reach) * np.sqrt(np.pi / 8))
 
 
-def tree(points: Floats) -> KDTree:
+def tree(points: Floats) -> "scipy.spatial.KDTree":
     """Built the quick way, as it is asked only once or twice."""
-    return KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
+    return scipy.spatial.KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
 
 def distances(points: Floats, targets: Floats, limit: float = np.inf) -> Floats:

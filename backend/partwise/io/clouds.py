@@ -18,9 +18,12 @@ def read_las(path: Path) -> Capture:
     import laspy
 
     with laspy.open(path) as file:
-        require_few_enough(claimed := file.header.point_count)
+        header = file.header
+        require_few_enough(header.point_count)
+        if not header.are_points_compressed:
+            room = path.stat().st_size - header.offset_to_point_data
+            _require_all(room // header.point_format.size, header.point_count)
         cloud = file.read()
-    _require_all(len(cloud.points), claimed)
     names = [name for name in ("red", "green", "blue") if name in cloud.point_format.dimension_names]
     channels = np.array([cloud[name] for name in names]).T
     return Capture.cloud(cloud.xyz, as_colours(channels) if channels.any() else None)

@@ -14,6 +14,7 @@ from ..capture import Capture, Texture, as_colours, combine, from_linear
 from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
 from ..geometry.transforms import upright
+from ..options import require_few_enough
 
 _CORNERS = ("vertex_indices", "vertex_index")
 _COLOUR_NAMES = [[prefix + name for name in ("red", "green", "blue")] for prefix in ("", "diffuse_")]
@@ -27,6 +28,7 @@ def read_scene(path: Path) -> Capture:
 
     scene = trimesh.load_scene(path, process=False)
     placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+    require_few_enough(sum(len(scene.geometry[name].vertices) for _, name in placed))
     captures = [_as_capture(scene.geometry[name]).moved(pose) for pose, name in placed]
     return combine(captures or [Capture.cloud(np.empty((0, 3)))])
 

@@ -7,7 +7,7 @@ from ..capture import Capture
 from ..errors import PartwiseError
 from ..geometry.mesh import Mesh
 from ..options import MAX_FILE_BYTES, SCAN_SUFFIXES, require_few_enough
-from . import clouds, meshes, tables
+from . import claims, clouds, meshes, tables
 
 _READERS: dict[str, Callable[[Path], Capture]] = {
     ".ply": meshes.read_ply,
@@ -33,6 +33,7 @@ def read_scan(path: Path | str) -> Capture:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise PartwiseError(f"The file is larger than {MAX_FILE_BYTES / 1e9:g} GB. Crop or thin it first.")
     try:
+        claims.require_plausible(path)
         capture = _READERS[suffix](path)
     except PartwiseError:
         raise

@@ -9,6 +9,7 @@ from ..arrays import Colours, Floats
 from ..capture import Capture, as_colours
 from ..errors import PartwiseError
 from ..options import require_few_enough
+from .claims import require_few_marks
 
 _NUMBER = r"[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
 _THOUSANDS = re.compile(r'"-?\d+(?:,\d{3})+\.\d+"|\d\.\d{3},\d+;')
@@ -24,6 +25,7 @@ _NAMES = {
 def read_npy(path: Path) -> Capture:
     table = np.load(path, mmap_mode="r", allow_pickle=False)
     if table.dtype.names:
+        require_few_enough(table.size)
         return _from_table(np.column_stack([table[name] for name in table.dtype.names]), table.dtype.names)
     if table.ndim == 2 and 3 <= len(table) <= 9 < table.shape[1]:
         table = table.T
@@ -36,8 +38,8 @@ def read_npy(path: Path) -> Capture:
 
 
 def read_text(path: Path) -> Capture:
+    require_few_marks(path, b"\n", spare=_LONGEST_HEADER)
     text = path.read_text("utf-8-sig", "replace")
-    require_few_enough(text.count("\n") - _LONGEST_HEADER)
     if _THOUSANDS.search(text[:100_000]):
         raise PartwiseError("The numbers have thousands separators. Save the file without them.")
     lines = _QUOTED_DECIMAL.sub(r"\1.\2", text).replace('"', "").splitlines()

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import torch
-from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from ..arrays import Floats, Indices
@@ -166,7 +166,7 @@ def _counterparts(parts: Assembly, among: Assembly) -> Indices:
     size = np.linalg.norm(np.ptp(among.bounds(), axis=0))
     gaps = np.abs(boxes(parts)[:, None] - boxes(among)).sum(axis=2) / size
     costs = gaps + 0.45 * np.not_equal.outer(parts.roles, among.roles)
-    rows, columns = linear_sum_assignment(costs)
+    rows, columns = scipy.optimize.linear_sum_assignment(costs)
     return columns[costs[rows, columns] < 0.6]
 
 

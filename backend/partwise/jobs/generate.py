@@ -19,7 +19,7 @@ from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_choice, require_range
 from ..pack import Pack, bundled_pack, uses_models
 
-_REDRAWS = (7, 24)  # latents drawn in each further round, until one makes a sound piece
+_DRAWS = (1, 7, 24)  # latents drawn for a seed in each round, until one makes a sound piece
 _BATCH = 64
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 _POINTS = 8000  # about, on one piece
@@ -45,19 +45,21 @@ def _generate_together(category: str, seeds: Sequence[int], pack: Pack | None) -
         require_range("seed", seed, 0, MAX_SEED)
     randoms = [np.random.default_rng([seed, zlib.crc32(category.encode())]) for seed in seeds]
 
-    def draw(sources: list[np.random.Generator]) -> Batch:
-        model = maker.generator
-        noise = to_tensor([random.normal(size=model.config.latent) for random in sources], model)
-        return Batch(model.sample_codes(noise, [category] * len(noise)), category, maker)
-
-    def tries(row: int) -> Iterator[Assembly]:
-        if not firsts.doubts[row]:
-            yield firsts.piece(row)
-        for count in _REDRAWS:
-            yield from draw([randoms[row]] * count).pieces(undecided=count == _REDRAWS[-1])
-
-    firsts = draw(randoms)
-    return [joinery.first_sound(tries(row)) for row in range(len(seeds))]
+    model = maker.generator
+    first: dict[int, Assembly] = {}
+    sound: dict[int, Assembly] = {}
+    for count in _DRAWS:
+        if not (waiting := [row for row in range(len(seeds)) if row not in sound]):
+            break
+        noise = np.vstack([randoms[row].normal(size=(count, model.config.latent)) for row in waiting])
+        batch = Batch(model.sample_codes(to_tensor(noise, model), [category] * len(noise)), category, maker)
+        for row, drawn in zip(waiting, np.arange(len(noise)).reshape(-1, count), strict=True):
+            for piece in batch.pieces(drawn, undecided=count == _DRAWS[-1]):
+                first.setdefault(row, piece)
+                if joinery.is_sound(piece):
+                    sound[row] = piece
+                    break
+    return [sound.get(row, first[row]) for row in range(len(seeds))]
 
 
 class Batch:
@@ -67,7 +69,7 @@ class Batch:
         self._category, self._pack, self._codes = category, pack, to_array(codes)
         decoded = pack.generator.decoder(codes)
         self._slots = Slots(*(tensor.cpu() for tensor in decoded.slots))
-        self.doubts = (_DECIDED - _margins(decoded)).clip(0)
+        self._doubts = (_DECIDED - _margins(decoded)).clip(0)
 
     def piece(self, row: int) -> Assembly:
         latent = Latent(self._pack.latent_tag, self._codes[row])
@@ -75,10 +77,11 @@ class Batch:
             self._pack.generator.layout.to_assembly(self._slots, row, self._category, latent)
         )
 
-    def pieces(self, undecided: bool = True) -> Iterator[Assembly]:
+    def pieces(self, rows: Indices | None = None, undecided: bool = True) -> Iterator[Assembly]:
         """Finished one at a time, in order. Those with `undecided` parts come last, or not at all."""
-        rows = self.doubts.argsort(kind="stable")
-        return map(self.piece, rows if undecided else rows[: (self.doubts == 0).sum()])
+        rows = np.arange(len(self._codes)) if rows is None else rows
+        rows = rows[self._doubts[rows].argsort(kind="stable")]
+        return map(self.piece, rows if undecided else rows[self._doubts[rows] == 0])
 
 
 def _margins(decoded: Decoded) -> Floats:
