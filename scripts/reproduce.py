@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from partwise import card
 from partwise.jobs.evaluate import Scores
 from partwise.training.loop import train
 from reproduction import factor_runs, factor_scores, pictures, spa_runs, spa_scores
@@ -15,6 +16,7 @@ from reproduction.data import Data
 
 MAIN = [*spa_runs.MAIN, *factor_runs.MAIN]
 BUNDLED = [f"bundled-{name}" for name in MAIN]
+HEADLINES = ("jsd", "mmd_cd", "cov_cd", "one_nna", "mcd", "uhd", "tmd", "chamfer", "iou", "f_score")
 NAMES = [*spa_runs.RUNS, *factor_runs.RUNS, *BUNDLED]
 
 
@@ -30,6 +32,7 @@ def main() -> None:
     parser.add_argument(
         "--split", choices=("test", "validation"), default="test", help="the shapes to score on"
     )
+    parser.add_argument("--card", action="store_true", help="put the bundled weights' scores on their card")
     arguments = parser.parse_args()
 
     data = Data(arguments.data, arguments.out / "data")
@@ -39,11 +42,19 @@ def main() -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(carry_out(name, data, arguments.split, path.parent), indent=1))
         print(name, json.dumps(json.loads(path.read_bytes())), flush=True)
+    if arguments.card:
+        put_on_card({name: json.loads(paths[f"bundled-{name}"].read_bytes()) for name in MAIN})
     if all(path.exists() for path in paths.values()):
         pictures.draw_curves(arguments.out / "curves.png", [arguments.out / name for name in MAIN])
         models = {"paper": "partnet", "bundled": "bundled-partnet"}
         scores = {model: json.loads(paths[name].read_bytes()) for model, name in models.items()}
         pictures.draw_completions(arguments.out / "completions.png", scores, spa_scores.REMOVED)
+
+
+def put_on_card(scores: dict[str, Scores]) -> None:
+    brief = {name: {m: float(f"{row[m]:.3g}") for m in HEADLINES if m in row} for name, row in scores.items()}
+    method = "On ModelNet's and PartNet's test shapes, as docs/reproduction.md describes"
+    card.write_card(card.BUNDLED, card.read_card() | {"scores": {"method": method, **brief}})
 
 
 def carry_out(name: str, data: Data, split: str, folder: Path) -> Scores:

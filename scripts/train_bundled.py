@@ -10,12 +10,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import torch
 from partwise.card import BUNDLED
 from partwise.pack import Pack, write_pack
-from partwise.training.loop import train, validate
+from partwise.training.loop import seconds_per_step, train, validate
 from partwise.training.recipe import RECIPES, Data, starting_model
 
 TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are stylised, and of no true size
+LIMITS = [
+    "The generator knows nine categories, and few designs beyond those of the furniture programs.",
+    "Its parts are superquadrics: no carving, upholstery or free-form shells.",
+    "The completer expects one piece of furniture. What a scan hides entirely is a guess.",
+    "Completed meshes are soft, and can be ragged or broken where the model is unsure.",
+    "It was trained on simulated scans, and checked on only five real ones.",
+]
 
 
 def main() -> None:
@@ -36,7 +44,7 @@ def main() -> None:
     toys = {arguments.furniture / row["file"] for row in credited if row["author"] in TOY_MAKERS}
     data = Data(files, toys, arguments.run)
     models: dict[str, Any] = {}
-    stages = {}
+    stages, core_seconds = {}, 0.0
     start = Pack(arguments.start) if arguments.start else None
     for name in [arguments.only] if arguments.only else RECIPES:
         models[name] = starting_model(name, start)
@@ -45,16 +53,19 @@ def main() -> None:
             train(stage, arguments.run)
             before = start.card["training"][stage.name]["steps"] if start else 0
             stages[stage.name] = {"steps": before + stage.steps, "validation": validate(stage)}
+            core_seconds += (before + stage.steps) * seconds_per_step(stage) * torch.get_num_threads()
     if not arguments.only:
-        write_pack(arguments.out, models, training=stages, **_provenance(credited))
+        write_pack(arguments.out, models, training=stages, **_about(credited, core_seconds))
 
 
-def _provenance(rows: list[dict[str, str]]) -> dict[str, Any]:
+def _about(rows: list[dict[str, str]], core_seconds: float) -> dict[str, Any]:
     titles: dict[tuple[str, str, str], list[str]] = {}
     for row in rows:
         titles.setdefault((row["author"], row["licence"], row["source"]), []).append(row["title"])
     return {
         "data": f"Partwise's furniture programs, and {len(rows)} openly licensed meshes, altered",
+        "cost": f"About {core_seconds / 3600:.1f} core-hours: each stage's steps, times the time of one",
+        "limits": LIMITS,
         "credits": [
             {"author": author, "licence": licence, "source": source, "titles": "; ".join(names)}
             for (author, licence, source), names in sorted(titles.items())

@@ -10,7 +10,9 @@ from partwise.data.programs import draw
 from partwise.errors import PartwiseError
 from partwise.geometry import joinery
 from partwise.geometry.distance import part_distances
-from partwise.jobs.generate import decode_points, generate, generate_many
+from partwise.jobs.generate import generate, generate_many
+from partwise.jobs.points import generate_sized
+from partwise.pack import bundled_pack
 
 
 @pytest.mark.parametrize("category", categories(read_card()))
@@ -49,8 +51,7 @@ def test_a_seed_gives_one_piece_and_seeds_differ():
 
 
 def test_decoded_points_lie_on_their_parts_and_cover_the_piece():
-    piece = generate("chair", 1)
-    points, parts = decode_points(piece)
+    _, (piece, (points, parts)) = generate_sized("chair", [0, 1], (0.6, 0, 0), True, bundled_pack())
     distances = part_distances(piece.shapes[piece.assignment], piece.poses, points)
     assert np.abs(distances[parts, np.arange(len(points))]).max() < 0.002
     assert np.quantile(gaps(points_on(piece.mesh()), points), 0.95) < 0.03

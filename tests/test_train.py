@@ -17,7 +17,8 @@ from partwise.geometry.transforms import Z, rotation, scaling, upright
 from partwise.io.write import write_points
 from partwise.jobs.complete import complete
 from partwise.jobs.edit import blend, variations
-from partwise.jobs.generate import decode_points, generate
+from partwise.jobs.generate import generate
+from partwise.jobs.points import generate_sized
 from partwise.jobs.train import train
 from partwise.pack import Pack, bundled_pack
 from partwise.training import loop, own_shapes
@@ -68,7 +69,9 @@ def test_a_new_category_is_learned_and_the_others_stay_exactly(lamps, tmp_path, 
     piece = generate("floor_lamp", 0, pack)
     assert np.ptp(piece.bounds(), axis=0) == pytest.approx((0.5, 0.5, 1.4), rel=0.35)
     assert 3 <= len(piece.poses) <= 6
-    assert len(decode_points(piece, pack)[0]) > 500
+    ((_, (points, _)),) = generate_sized("floor_lamp", [0], (0, 0, 0), True, pack)
+    assert len(points) > 500
+    assert "scores" not in pack.card
     assert variations(piece, [0], pack=pack)[0].latent.pack == piece.latent.pack != bundled_pack().latent_tag
     assert blend(piece, generate("table"), 0.2, pack).category == "floor_lamp"
     names = {path.name for path in (tmp_path / "pack" / "training").iterdir()}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import PartwiseError
+from .files import whole_file
 
 BUNDLED = Path(__file__).parent / "weights"
 CARD_NAME = "card.json"
@@ -25,6 +26,11 @@ def read_card(folder: Path = BUNDLED) -> dict[str, Any]:
     except (KeyError, TypeError) as error:
         raise PartwiseError(f"The card of the model pack {folder} is damaged. Install it again.") from error
     return card
+
+
+def write_card(folder: Path, card: dict[str, Any]) -> None:
+    with whole_file(folder / CARD_NAME) as file:
+        file.write(json.dumps(card, indent=1, ensure_ascii=False).encode() + b"\n")
 
 
 def generators(card: dict[str, Any]) -> dict[str, str]:

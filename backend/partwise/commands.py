@@ -40,18 +40,16 @@ def generate(arguments: Namespace) -> int:
     require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
     pack, size = _pack(arguments), (arguments.width, arguments.depth, arguments.height)
     from .io.write import write_assembly, write_points
-    from .jobs.edit import resize
-    from .jobs.generate import decode_points, generate_many
+    from .jobs.points import generate_sized
 
     seeds = range(arguments.seed, arguments.seed + arguments.count)
-    pieces = generate_many(arguments.category, seeds, pack)
-    for seed, made in zip(_with_progress(seeds, "piece"), pieces, strict=True):
-        piece = resize(made, size)
+    pieces = generate_sized(arguments.category, seeds, size, arguments.points, pack)
+    for seed, (piece, cloud) in zip(_with_progress(seeds, "piece"), pieces, strict=True):
         stem = f"{piece.category}_{seed}"
         for suffix in (".glb", ".json"):
             write_assembly(arguments.out / (stem + suffix), piece)
-        if arguments.points:
-            points, parts = decode_points(piece, pack)
+        if cloud:
+            points, parts = cloud
             write_points(arguments.out / f"{stem}.ply", points, part=parts)
     print(f"Wrote {arguments.count} to {arguments.out}")
     return 0

@@ -1,7 +1,6 @@
 """Model packs: a folder of safetensors files, and a card that says what they are."""
 
 import hashlib
-import json
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +14,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from .card import BUNDLED, CARD_NAME, FORMAT, VERSION, generators, read_card
+from .card import BUNDLED, FORMAT, VERSION, generators, read_card, write_card
 from .devices import chosen_device, free_memory
 from .errors import Notice, PartwiseError
 from .files import whole_file
@@ -134,6 +133,4 @@ def write_pack(folder: Path, models: dict[str, SpaVae | FactorVae | FrameFinder]
         with whole_file(folder / f"{name}.safetensors") as file:
             file.write(content)
         entries[name] = {"sha256": hashlib.sha256(content).hexdigest(), "config": asdict(model.config)}
-    card = {"format": FORMAT, "version": VERSION, "models": entries, **about}
-    with whole_file(folder / CARD_NAME) as file:
-        file.write(json.dumps(card, indent=1, ensure_ascii=False).encode() + b"\n")
+    write_card(folder, {"format": FORMAT, "version": VERSION, "models": entries, **about})

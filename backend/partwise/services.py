@@ -48,16 +48,14 @@ def _generate(
     points: bool,
     size: Sequence[float] = (0, 0, 0),
 ) -> list[Message]:
-    from .jobs.edit import resize
-    from .jobs.generate import decode_points, generate_many
+    from .jobs.points import generate_sized
 
     pieces = []
     progress(0, "Generating")
-    for done, made in enumerate(generate_many(category, seeds, pack), 1):
+    for done, (piece, cloud) in enumerate(generate_sized(category, seeds, size, points, pack), 1):
         if done % 16 == 0:  # each report waits for an answer
             progress(done / len(seeds), "Generating")
-        piece = resize(made, size)
-        pieces.append({"assembly": piece.to_json(), "cloud": decode_points(piece, pack) if points else None})
+        pieces.append({"assembly": piece.to_json(), "cloud": cloud})
     return pieces
 
 

@@ -24,11 +24,17 @@ def _number(category: str) -> int:
     return zlib.crc32(category.encode()) >> 8
 
 
-@cache  # which also keeps the strings alive, as Blender needs
 def _categories_in(pack: str, of_scans: bool = False) -> list[tuple[str, str, str, int]]:
+    folder = Path(pack) if pack else card.BUNDLED
+    path = folder / card.CARD_NAME
+    return _read_categories(folder, path.is_file() and path.stat().st_mtime, of_scans)
+
+
+@cache  # which also keeps the strings alive, as Blender needs
+def _read_categories(folder: Path, changed: float, of_scans: bool) -> list[tuple[str, str, str, int]]:
     try:
         listed = card.scan_categories if of_scans else card.categories
-        names = listed(card.read_card(Path(pack) if pack else card.BUNDLED))
+        names = listed(card.read_card(folder))
     except errors.PartwiseError:  # the click will say what is wrong with it
         names = list(options.FURNITURE)
     items = [(name.upper(), name.replace("_", " ").title(), "", _number(name)) for name in names]

@@ -55,11 +55,7 @@ class Completer:
                     reach = _ON_SCAFFOLD * reading.frame.diagonal
                     fillings = [f for f in fillings if not _buries(f.mesh, self._scan.sample, reach)]
             else:
-                likeliest = auto and not done
-                drawn = [
-                    (r, i.draw(None if likeliest else self._random)) for r, i in map(self._encoded, batch)
-                ]
-                fillings = self._filled(drawn, mirror=auto, cautious=likeliest)
+                fillings = self._drawn(batch, mirror=auto, likeliest=auto and not done)
             done += len(fillings)
             yield from fillings
 
@@ -80,6 +76,11 @@ class Completer:
         both = apply(reading.back, np.vstack([evidence.observed, copies[kept]]))
         mesh = reading.mesh(self._likeliest(self._inference(self._resampled(both), reading.frame)))
         return Filling(copies[kept], sources[kept], NO_POINTS, mesh).moved(reading.back)
+
+    def _drawn(self, frames: list[Frame], mirror: bool, likeliest: bool) -> list[Filling]:
+        random = None if likeliest else self._random
+        drawn = [(reading, inference.draw(random)) for reading, inference in map(self._encoded, frames)]
+        return self._filled(drawn, mirror, cautious=likeliest)
 
     def _filled(self, drawn: list[tuple[Reading, Draw]], mirror: bool, cautious: bool) -> list[Filling]:
         """The device decodes them all at once, and then each core meshes its share."""

@@ -87,11 +87,11 @@ def fit_pieces(
     _, boxes, order = fit.draw(drawn, to_tensor(box, model), random)
     drawn = [drawn[row] for row in order[:4]] * (_DRAWS // 4)
     codes, boxes, order = fit.draw(drawn, boxes[order[:4]].median(dim=0).values, random)
-    slots = model.decoder(codes).slots
+    slots, fitted = model.decoder(codes).slots.cpu(), to_array(boxes)
     for row in order:
         piece = joinery.finish(model.layout.to_assembly(slots, row, drawn[row], None))
         if joinery.is_sound(piece):
-            mesh, wanted = piece.mesh(resolution=1), to_array(boxes[row])
+            mesh, wanted = piece.mesh(resolution=1), fitted[row]
             own = bounds(mesh.vertices)
             stretch = np.ptp(wanted, axis=0) / np.ptp(own, axis=0)
             yield mesh.moved(affine(np.diag(stretch), wanted[0] - stretch * own[0]))

@@ -32,26 +32,40 @@ def extract(occupancy: Occupancy, level: float, scan: KDTree | None, limits: Flo
         np.moveaxis(field, axis, 0)[(steps < first[axis] - 1) | (steps > last[axis] + 1)] = AIR
     closed = np.pad(field, 1, constant_values=AIR)
     nodes = apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int) + 1
-    scanned, values = np.ravel_multi_index(tuple(nodes.T), closed.shape), closed.ravel()
-    # What was scanned is there, whatever the model says; but noise beside a surface makes no bumps.
-    denied = scanned[values[scanned] <= 0]
-    values[denied[values[denied[:, None] + _AROUND].max(axis=1) <= 0]] = 0.5
-    solid = closed > 0
+    _hold(closed, nodes)
+    corner, closed = _cropped(closed)
+    _tidy(closed, nodes - corner)
+    mesh = mesh_of(closed, corner - 1, occupancy, level, scan)
+    return Mesh(mesh.vertices.clip(*limits), mesh.faces)
+
+
+def _hold(field: Floats, nodes: Indices) -> None:
+    """What was scanned is there, whatever the model says; but noise beside a surface makes no bumps."""
+    scanned = np.ravel_multi_index(tuple(nodes.T), field.shape)
+    denied = scanned[field.take(scanned) <= 0]
+    field.put(denied[field.take(denied[:, None] + _AROUND).max(axis=1) <= 0], 0.5)
+
+
+def _cropped(field: Floats) -> tuple[Indices, Floats]:
+    """The first node of the solid's box, which has a skin of air, and the field in that box."""
+    solid = field > 0
     if not solid.any():
         raise PartwiseError("No object can be made out in the scan. Select or scan more of it.")
     filled = [np.flatnonzero(solid.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
-    corner, box = np.array([f[0] - 1 for f in filled]), tuple(slice(f[0] - 1, f[-1] + 2) for f in filled)
-    closed = closed[box].copy()
-    islands = ndimage.label(solid[box], np.ones((3, 3, 3)))[0]
-    volumes = np.bincount(islands[solid[box]], minlength=1)
-    touched = islands.take(np.ravel_multi_index(tuple((nodes - corner).T), closed.shape, "clip"))
-    dropped = (volumes < _CRUMB * volumes.sum()) & (volumes > 0) & (volumes < volumes.max())
-    dropped &= np.bincount(touched, minlength=len(volumes)) <= 0.002 * len(observed)
-    closed[dropped.take(islands)] = -0.5
-    air = ndimage.label(closed <= 0)[0]
-    closed[air > air[0, 0, 0]] = 1  # sealed hollows
-    mesh = mesh_of(closed, corner - 1, occupancy, level, scan)
-    return Mesh(mesh.vertices.clip(*limits), mesh.faces)
+    box = tuple(slice(steps[0] - 1, steps[-1] + 2) for steps in filled)
+    return np.array([side.start for side in box]), field[box].copy()
+
+
+def _tidy(field: Floats, nodes: Indices) -> None:
+    """Drops the crumbs that hold none of the scan's nodes, and fills sealed hollows."""
+    islands = ndimage.label(field > 0, np.ones((3, 3, 3)))[0]
+    volumes = np.bincount(islands[field > 0])
+    touched = islands.take(np.ravel_multi_index(tuple(nodes.T), field.shape, "clip"))
+    dropped = (volumes > 0) & (volumes < min(_CRUMB * volumes.sum(), volumes.max()))
+    dropped &= np.bincount(touched, minlength=len(volumes)) <= 0.002 * len(nodes)
+    field[dropped.take(islands)] = -0.5
+    air = ndimage.label(field <= 0)[0]
+    field[air > air[0, 0, 0]] = 1
 
 
 def mesh_of(

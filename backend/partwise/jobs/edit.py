@@ -22,7 +22,7 @@ from ..pack import Pack, bundled_pack, uses_models
 from . import Progress, quietly
 from .generate import Batch
 
-_DRAWS = 24
+_DRAWS, _VARIED = 24, 4  # latents for each seed, and seeds at a time
 _DRAWS_TO_ENCODE = 12  # of each category
 _FARTHEST_RATIO = 20
 
@@ -86,15 +86,18 @@ def variations(
     made: list[Assembly] = []
     for seed in seeds:
         require_range("seed", seed, 0, MAX_SEED)
-        progress(len(made) / len(seeds), "Varying")
-        noise = to_tensor(np.random.default_rng(seed).normal(size=(_DRAWS, model.config.latent)), model)
-        codes = torch.lerp(noise, origin.code, start)
-        codes = model.sample_codes(codes, [origin.category] * _DRAWS, start, goal.pull if kept else None)
+    for first in range(0, len(seeds), _VARIED):
+        progress(first / len(seeds), "Varying")
+        randoms = map(np.random.default_rng, seeds[first : first + _VARIED])
+        noise = np.vstack([random.normal(size=(_DRAWS, model.config.latent)) for random in randoms])
+        codes = torch.lerp(to_tensor(noise, model), origin.code, start)
+        codes = model.sample_codes(codes, [origin.category] * len(codes), start, goal.pull if kept else None)
+        batch, rows = Batch(codes, origin.category, pack), np.arange(len(codes)).reshape(-1, _DRAWS)
         if kept:
-            codes = codes[goal.misses(codes).argsort()]
-        news = Batch(codes, origin.category, pack).pieces()
-        options = (_spliced(origin.place(new), piece, kept, deleted) for new in news)
-        made.append(joinery.first_sound(options, origin.in_metres) if intact else next(options))
+            rows = rows[:, :1] + to_array(goal.misses(codes))[rows].argsort(axis=1)
+        for drawn in rows:
+            options = (_spliced(origin.place(new), piece, kept, deleted) for new in batch.pieces(drawn))
+            made.append(joinery.first_sound(options, origin.in_metres) if intact else next(options))
     return made
 
 

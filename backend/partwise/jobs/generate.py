@@ -1,4 +1,4 @@
-"""Generate: a seed becomes a latent, the latent an Assembly, and that, if wanted, points."""
+"""Generate: a seed becomes a latent, and the latent an Assembly."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,8 @@ import torch
 from ..arrays import Floats, Indices
 from ..assembly import Assembly, Latent
 from ..card import categories
-from ..errors import PartwiseError
-from ..geometry import joinery, superquadric
-from ..geometry.points import thin
-from ..geometry.transforms import apply
+from ..geometry import joinery
 from ..models.spa_vae.model import Decoded
-from ..models.spa_vae.slots import Slots
 from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_choice, require_range
 from ..pack import Pack, bundled_pack, uses_models
@@ -22,7 +18,6 @@ from ..pack import Pack, bundled_pack, uses_models
 _DRAWS = (1, 7, 24)  # latents drawn for a seed in each round, until one makes a sound piece
 _BATCH = 64
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
-_POINTS = 8000  # about, on one piece
 
 
 def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly:
@@ -68,7 +63,7 @@ class Batch:
     def __init__(self, codes: torch.Tensor, category: str, pack: Pack) -> None:
         self._category, self._pack, self._codes = category, pack, to_array(codes)
         decoded = pack.generator.decoder(codes)
-        self._slots = Slots(*(tensor.cpu() for tensor in decoded.slots))
+        self._slots = decoded.slots.cpu()
         self._doubts = (_DECIDED - _margins(decoded)).clip(0)
 
     def piece(self, row: int) -> Assembly:
@@ -88,22 +83,3 @@ def _margins(decoded: Decoded) -> Floats:
     """A latent between two kinds of furniture leaves some part undecided."""
     part, twin = to_array(decoded.presence_logits).transpose(2, 0, 1)
     return np.minimum(np.abs(part), np.where(part > 0, np.abs(twin), np.inf)).min(axis=1)
-
-
-@uses_models
-def decode_points(piece: Assembly, pack: Pack | None = None) -> tuple[Floats, Indices]:
-    """The point decoders' cloud for a generated piece, and the part that each point is on."""
-    pack = (pack or bundled_pack()).for_category(piece.category)
-    model, latent = pack.generator, piece.latent
-    decoded = latent and latent.pack == pack.latent_tag and model.decoder(to_tensor([latent.code], model))
-    plain = decoded and model.layout.to_assembly(decoded.slots, 0, piece.category, None)
-    if not decoded or not plain or plain.roles != piece.roles:
-        raise PartwiseError("Only a piece with the parts that this pack generated has points.")
-    clouds = to_array(model.shape_points(decoded)[0, model.layout.used_shapes(decoded.slots, 0)])
-    spacing = np.sqrt(piece.mesh().area() / _POINTS)
-    placed = []
-    for before, now, pose in zip(plain.assignment, piece.assignment, piece.poses, strict=True):
-        cloud = superquadric.reshape(plain.shapes[before], piece.shapes[now], clouds[before])
-        cloud = superquadric.project(piece.shapes[now], cloud)
-        placed.append(apply(pose, cloud[thin(cloud, spacing)]))
-    return np.vstack(placed), np.repeat(np.arange(len(placed)), list(map(len, placed)))

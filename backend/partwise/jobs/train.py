@@ -66,7 +66,8 @@ def train(
             return
     added = {name: request[name] for name in ("model", "category", "scratch")}
     added |= {"files": len(library.training), "stages": run.summary}
-    about = {name: value for name, value in pack.card.items() if name not in ("format", "version", "models")}
+    outdated = ("format", "version", "models", "scores")
+    about = {name: value for name, value in pack.card.items() if name not in outdated}
     write_pack(out, models | learners, **about | {"added": [*about.get("added", []), added]})
     trained = Pack(out, pack.device)
     shown = _generated(category, trained) if model == "generator" else _completed(shapes, trained)

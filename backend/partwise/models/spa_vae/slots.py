@@ -23,6 +23,9 @@ class Slots(NamedTuple):
     assignment: Tensor  # (batch, poses, shapes), one-hot: the transpose of A in Eq. 4
     presence: Tensor  # (batch, poses, 2): of the part, and of its mirrored twin
 
+    def cpu(self) -> "Slots":
+        return Slots(*(tensor.cpu() for tensor in self))
+
     def posed_shapes(self) -> Tensor:
         """Eq. 15: (batch, poses, 8)."""
         return self.assignment @ self.shapes
