@@ -35,10 +35,11 @@ class Case:
 def cases(scans: Path, meshes: Path, work: Path, wanted: str) -> Iterator[Case]:
     views, shapes = ([str(path) for path in sorted(folder.glob("*.ply"))] for folder in (scans, meshes))
     yield Case("generate a table", "generate", list(map(str, range(31))))
+    yield Case("generate 100 tables", "generate", ["0", "100", "200", "300"], 100, doors=("operator",))
     yield Case("generate 1,000 tables", "generate", ["0", "1000"], 1000)
     yield Case("move a slider", "slide", [str(bend / 200) for bend in range(60)], doors=("operator",))
     yield Case("complete", "complete", views)
-    yield Case("complete, 10 alternatives", "complete", views[::5], 10)
+    yield Case("complete, 10 alternatives", "complete", views, 10)
     yield Case("decompose", "decompose", shapes)
     for job, millions in (("complete", 1), ("complete", 10), ("decompose", 1)):
         if wanted in (name := f"{job} {millions} million points"):

@@ -23,7 +23,7 @@ from .data import MODELNET, POINTS, Data
 
 BATCH = 8
 _QUERIES = 2048
-_MAIN, _SHORT = 5500, 1500  # steps
+_MAIN, _SHORT = 5500, 1000  # steps
 
 
 class Global(FactorVae):

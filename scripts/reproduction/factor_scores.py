@@ -9,6 +9,7 @@ import torch
 from partwise.arrays import Floats
 from partwise.completion import surface
 from partwise.completion.infer import AIR, Inference, occupancies
+from partwise.errors import PartwiseError
 from partwise.evaluation import clouds, surfaces
 from partwise.geometry.mesh import Mesh
 from partwise.geometry.points import resample
@@ -36,7 +37,9 @@ def of_run(run: FactorRun, model: FactorVae, data: Data, split: str, folder: Pat
         inference = Inference(model, points, frame, "", False)
         drawn = occupancies(model, [inference.draw(random if count > 1 else None) for _ in range(count)])
         meshes = (
-            surface.mesh_of(np.pad(o.logits, 1, constant_values=AIR), np.full(3, -1), o, 0) for o in drawn
+            surface.mesh_of(np.pad(o.logits, 1, constant_values=AIR), np.full(3, -1), o, 0)
+            for o in drawn
+            if o.logits.max() > 0
         )
         return [mesh.moved(np.linalg.inv(frame.to_canonical())) for mesh in meshes]
 
@@ -46,7 +49,10 @@ def of_run(run: FactorRun, model: FactorVae, data: Data, split: str, folder: Pat
 def of_bundled(task: str, data: Data, split: str, folder: Path) -> Scores:
     def complete(points: Floats, side: float, count: int) -> list[Mesh]:
         """As a user runs it: told neither the centre nor the size."""
-        return [result.mesh for result in partwise.complete(points, samples=count, up="z", force=True)]
+        try:
+            return [result.mesh for result in partwise.complete(points, samples=count, up="z", force=True)]
+        except PartwiseError:  # of too few distinct points
+            return []
 
     return _scores(task, complete, data, split, folder) | {
         "parameters": _parameters(bundled_pack().completer)
@@ -67,6 +73,8 @@ def _scores(task: str, complete: Completer, data: Data, split: str, folder: Path
         true_points, truth = solid["surface"].astype(float), read_mesh(path)
         partial = seen(task, true_points, random)
         meshes = complete(partial, solid["side"], 1 if task == "whole" else _SAMPLES)
+        if not meshes:  # "shapes" and "samples" say how many were scored
+            continue
         if task == "whole":
             rows.append(surfaces.compare(meshes[0], truth, random))
         else:

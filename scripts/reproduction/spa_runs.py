@@ -69,7 +69,6 @@ for name in ("table", "airplane", "partnet"):
     RUNS[f"{name}-unshared"] = replace(
         MAIN[name].without("diversity", "assignment"), sharing=False, compared=False
     )
-for name in ("table", "partnet"):
-    RUNS[f"{name}-d"] = MAIN[name].without("diversity")
-    RUNS[f"{name}-a"] = MAIN[name].without("assignment")
-    RUNS[f"{name}-d-a"] = MAIN[name].without("diversity", "assignment")
+RUNS["table-d"] = MAIN["table"].without("diversity")
+RUNS["table-a"] = MAIN["table"].without("assignment")
+RUNS["table-d-a"] = MAIN["table"].without("diversity", "assignment")
