@@ -52,7 +52,7 @@ def draw_completions(path: Path, scores: dict[str, dict[str, float]], counts: tu
             if f"{corruption}_{method}_{counts[0]}" in scores[model]:
                 errors = [1e4 * scores[model][f"{corruption}_{method}_{count}"] for count in counts]
                 axes.plot(counts, errors, marker="o", label=label)
-        axes.set(title=f"{model}, {corruption.upper()}", xlabel="points removed")
-    axes.legend()
+        axes.set(title=f"{model}, {corruption.upper()}", xlabel="points removed", yscale="log", ylim=(1, 150))
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(_METHODS))
     figure.supylabel("Chamfer x 10,000", size="medium")
     figure.savefig(path, dpi=80)
