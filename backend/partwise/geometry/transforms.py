@@ -11,8 +11,7 @@ X, Y, Z = 0, 1, 2
 
 
 def apply(matrix: Floats, points: Floats) -> Floats:
-    # Not `@`: BLAS would wake threads, which then spin and take the cores from torch's.
-    return np.einsum("...c,rc->...r", points, matrix[:3, :3]) + matrix[:3, 3]
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def affine(linear: ArrayLike, offset: ArrayLike = 0.0) -> Floats:
