@@ -43,8 +43,8 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether it has instructions for it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities()
-    return device.type == "cpu" and any(present for name, present in features.items() if "bf16" in name)
+    features = torch.cpu.get_capabilities()  # ARM's are left out, as not every build of torch uses them
+    return device.type == "cpu" and any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def half_precision(device: torch.device, wanted: bool = True) -> AbstractContextManager:
