@@ -9,6 +9,7 @@ import torch
 from partwise.arrays import Floats
 from partwise.data.corpus import Corpus
 from partwise.devices import chosen_device
+from partwise.evaluation.clouds import POINTS
 from partwise.geometry.frame import Frame
 from partwise.geometry.points import resample
 from partwise.geometry.transforms import apply
@@ -19,10 +20,10 @@ from partwise.training.completer import elbo
 from partwise.training.loop import Losses, Stage
 from torch import Tensor, nn
 
-from .data import MODELNET, POINTS, Data
+from .data import MODELNET, Data
 
 BATCH = 8
-_QUERIES = 2048
+_QUERIES, _LEARNING_RATE = 2048, 2e-3
 _MAIN, _SHORT = 5500, 1000  # steps
 
 
@@ -77,7 +78,7 @@ def seen(task: str, surface: Floats, random: np.random.Generator) -> Floats:
 
 
 def cube(side: float) -> Frame:
-    """Both papers' models are given the whole shape's centre and size."""
+    """The paper's model is given the whole shape's centre and size."""
     return Frame(0, side * np.array([[-0.5] * 3, [0.5] * 3]))
 
 
@@ -99,8 +100,9 @@ def paper_losses(
 
     scans, no_hints = in_cubes([seen(task, surface, random) for surface in surfaces]), torch.empty(0)
     observed = model.observe(scans, no_hints)
-    wholes = [resample(surface, POINTS, random) for surface in surfaces]
-    whole = None if task == "whole" else model.encode(in_cubes(wholes), no_hints)
+    whole = None
+    if task != "whole":
+        whole = model.encode(in_cubes([resample(surface, POINTS, random) for surface in surfaces]), no_hints)
     distances = to_tensor(chosen["distances"][:, asked], model)
     return elbo(model, observed, whole, in_cubes(chosen["queries"][:, asked]), distances, progress)
 
@@ -110,7 +112,6 @@ class FactorRun:
     task: str
     variant: type[Global | GlobalFactors | Local] | None = None
     steps: int = _SHORT
-    learning_rate: float = 2e-3
 
     def model(self) -> FactorVae:
         torch.manual_seed(0)
@@ -126,7 +127,7 @@ class FactorRun:
             model,
             training,
             self.steps,
-            self.learning_rate,
+            _LEARNING_RATE,
             validation=validation,
             half_precision=True,
         )

@@ -82,6 +82,6 @@ def _scores(task: str, complete: Completer, data: Data, split: str, folder: Path
             whole = resample(true_points, clouds.POINTS, random)
             rows.append(clouds.compare_completions(completions, partial, whole))
         if number % _SHOWN_EVERY == 0:
-            shown += [truth, Mesh(partial, np.empty((0, 3), int)), *meshes[:6]][: 8 if len(meshes) > 1 else 3]
+            shown += [truth, Mesh.cloud(partial), *meshes[:6]][: 8 if len(meshes) > 1 else 3]
     write_sheet(folder / "samples.png", shown)
     return averaged(rows)

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 from partwise.arrays import Floats
-from partwise.geometry.transforms import X, Z, apply, rotation
+from partwise.geometry.transforms import apply
+from partwise.training.pictures import VIEW
 
-_VIEW = rotation(X, 0.35) @ rotation(Z, -0.6)  # looks along +Y
 _METHODS = {
     "uncompleted": "Uncompleted",
     "similarity": "Completion-S",
@@ -22,7 +22,7 @@ def draw_parts(path: Path, clouds: Floats) -> None:
     figure = Figure((1.6 * len(clouds), 1.6))
     figure.subplots_adjust(0, 0, 1, 1, 0)
     for axes, cloud in zip(figure.subplots(1, len(clouds)), clouds, strict=True):
-        points, colours = apply(_VIEW, cloud.reshape(-1, 3)), np.arange(len(cloud)).repeat(cloud.shape[1])
+        points, colours = apply(VIEW, cloud.reshape(-1, 3)), np.arange(len(cloud)).repeat(cloud.shape[1])
         order = np.argsort(-points[:, 1])
         axes.scatter(*points[order][:, [0, 2]].T, s=3, c=colours[order], cmap="tab10", vmax=10, linewidths=0)
         axes.set(xlim=(-0.5, 0.5), ylim=(-0.5, 0.5))

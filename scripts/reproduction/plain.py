@@ -22,14 +22,17 @@ def _squares(points: Tensor, targets: Tensor) -> Tensor:
     return torch.cdist(points, targets).square()
 
 
-def nearest(points: Tensor, targets: Tensor) -> Tensor:
-    return torch.cdist(points.detach(), targets.detach()).argmin(dim=2)
+class DenseChamfer:
+    """One matrix of distances gives both the parts' labels and Eq. 9."""
 
+    def nearest_sample(self, cloud: Tensor, surface: Tensor, present: Tensor) -> Tensor:
+        squares = _squares(cloud, surface.flatten(1, 2))
+        self._to_samples, matches = squares.min(dim=2)
+        self._to_cloud = squares.min(dim=1).values.view(surface.shape[:3]).mean(dim=2)
+        return matches
 
-def primitives_distance(cloud: Tensor, surface: Tensor, parts: Parts, matches: Tensor) -> Tensor:
-    squares = _squares(surface.flatten(1, 2), cloud)
-    to_cloud = squares.min(dim=2).values.view(surface.shape[:3]).mean(dim=2)
-    return (to_cloud * parts.area_shares()).sum(dim=1).mean() + squares.min(dim=1).values.mean()
+    def primitives_distance(self, cloud: Tensor, surface: Tensor, parts: Parts, matches: Tensor) -> Tensor:
+        return (self._to_cloud * parts.area_shares()).sum(dim=1).mean() + self._to_samples.mean()
 
 
 def points_distance(cloud: Tensor, labels: Tensor, part_points: Tensor) -> Tensor:
@@ -53,10 +56,11 @@ def dense_factors(factors: Tensor, queries: Tensor) -> Tensor:
 
 @contextmanager
 def plain_way() -> Iterator[None]:
+    chamfer = DenseChamfer()
     replacements = [
         (PointNet, "forward", pool_all_points),
-        (losses, "nearest", nearest),
-        (losses, "primitives_distance", primitives_distance),
+        (losses, "nearest_sample", chamfer.nearest_sample),
+        (losses, "primitives_distance", chamfer.primitives_distance),
         (losses, "points_distance", points_distance),
         (LocalPointNet, "forward", dense_encoder),
         (factor_vae, "factor_features", dense_factors),

@@ -18,7 +18,6 @@ from partwise.models.tensors import to_array, to_tensor
 from partwise.pack import bundled_pack
 from partwise.training.generator import Fit
 from partwise.training.pictures import write_sheet
-from torch import Tensor
 
 from .data import LEG, Data
 from .pictures import draw_parts
@@ -35,14 +34,16 @@ Completions = Callable[[Floats], dict[str, Floats]]  # of a cloud, by each metho
 def of_run(run: SpaRun, model: SpaVae, data: Data, split: str, folder: Path) -> Scores:
     torch.manual_seed(0)
     random, references = np.random.default_rng(0), list(data.clouds(run.clouds, split))
-    learnt = to_tensor(data.clouds(run.clouds, "train")[:_LEARNT], model)
-    codes = torch.cat([model.encoder(batch).sample() for batch in learnt.split(_BATCH)])
+    learnt = to_tensor(data.clouds(run.clouds, "train")[:_LEARNT], model).split(_BATCH)
+    posteriors = [model.encoder(batch) for batch in learnt]
+    codes = torch.cat([posterior.sample() for posterior in posteriors])
     # The KL term is least when each dimension has mean 0 and variance 1, and the layers on both
     # sides could absorb that shift and scale exactly. Short training leaves them to be solved for.
     decoded = model.decoder(codes.mean(dim=0) + codes.std(dim=0) * torch.randn_like(codes[: len(references)]))
     canonical, placed = _part_points(model, decoded)
     draw_parts(folder / "samples.png", placed[:_SHOWN])
-    counts = _points_per_part(run, model, learnt)
+    fits = [Fit(model, p.mean, batch, run.weights) for p, batch in zip(posteriors, learnt, strict=True)]
+    counts = _points_per_part(fits, run.parts)
     kept = (placed.shape[2] * counts / counts.max()).round().astype(int)
     resampled = [
         np.vstack([random.permutation(p)[:n] for p, n in zip(cloud, kept, strict=True)]) for cloud in placed
@@ -83,10 +84,9 @@ def _part_points(model: SpaVae, decoded: Decoded) -> tuple[Floats, Floats]:
     return to_array(canonical), to_array(posed.place(canonical))
 
 
-def _points_per_part(run: SpaRun, model: SpaVae, cloud: Tensor) -> Floats:
+def _points_per_part(fits: list[Fit], count: int) -> Floats:
     """Table 7: how many of 2,048 true points are nearest to each part, on average."""
-    fits = (Fit(model, model.encoder(batch).mean, batch, run.weights) for batch in cloud.split(_BATCH))
-    counts = to_array(torch.cat([fit.labels for fit in fits]).flatten().bincount(minlength=run.parts))
+    counts = to_array(torch.cat([fit.labels for fit in fits]).flatten().bincount(minlength=count))
     return clouds.POINTS * counts / counts.sum()
 
 

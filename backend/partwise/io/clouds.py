@@ -24,6 +24,7 @@ def read_las(path: Path) -> Capture:
             room = path.stat().st_size - header.offset_to_point_data
             _require_all(room // header.point_format.size, header.point_count)
         cloud = file.read()
+    _require_all(len(cloud.points), header.point_count)
     names = [name for name in ("red", "green", "blue") if name in cloud.point_format.dimension_names]
     channels = np.array([cloud[name] for name in names]).T
     return Capture.cloud(cloud.xyz, as_colours(channels) if channels.any() else None)

@@ -66,7 +66,7 @@ class Batch:
         self._slots = decoded.slots.cpu()
         self._doubts = (_DECIDED - _margins(decoded)).clip(0)
 
-    def piece(self, row: int) -> Assembly:
+    def _piece(self, row: int) -> Assembly:
         latent = Latent(self._pack.latent_tag, self._codes[row])
         return joinery.finish(
             self._pack.generator.layout.to_assembly(self._slots, row, self._category, latent)
@@ -76,7 +76,7 @@ class Batch:
         """Finished one at a time, in order. Those with `undecided` parts come last, or not at all."""
         rows = np.arange(len(self._codes)) if rows is None else rows
         rows = rows[self._doubts[rows].argsort(kind="stable")]
-        return map(self.piece, rows if undecided else rows[self._doubts[rows] == 0])
+        return map(self._piece, rows if undecided else rows[self._doubts[rows] == 0])
 
 
 def _margins(decoded: Decoded) -> Floats:

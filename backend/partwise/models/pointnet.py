@@ -19,7 +19,7 @@ class PointNet(nn.Module):
 
     def __init__(self, widths: Sequence[int], batch_norm: bool) -> None:
         super().__init__()
-        self.pointwise = nn.Sequential()
+        self.batch_norm, self.pointwise = batch_norm, nn.Sequential()
         for before, after in pairwise((3, *widths)):
             self.pointwise.append(nn.Linear(before, after))
             if batch_norm:
@@ -48,7 +48,8 @@ class PointNet(nn.Module):
                 scale = module.weight * ((sample - mean).square().mean(dim=0) + module.eps).rsqrt()
                 weight, bias = layers.pop()
                 layers.append((weight * scale[:, None], (bias - mean) * scale + module.bias))
-            sample = module(sample)
+            if self.batch_norm:
+                sample = module(sample)
         return layers
 
 

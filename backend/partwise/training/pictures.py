@@ -13,7 +13,7 @@ from ..geometry.points import normalising
 from ..geometry.transforms import X, Z, rotation
 
 _TILE, _COLUMNS, _SPLATS = 160, 8, 250_000
-_VIEW = rotation(X, 0.35) @ rotation(Z, -0.6)  # looks along +Y
+VIEW = rotation(X, 0.35) @ rotation(Z, -0.6)  # looks along +Y
 _LIGHT = np.array([-0.35, -0.7, 0.62])
 _PLOT, _MARGIN = (400, 280), 44
 _CURVES = {"training": "steelblue", "validation": "darkorange"}
@@ -28,7 +28,7 @@ def write_sheet(path: Path, shapes: Sequence[Mesh]) -> None:
 
 def _picture(shape: Mesh) -> Image.Image:
     """Points of the surface, painted from back to front."""
-    shape = shape.moved(_VIEW @ normalising(shape.vertices))
+    shape = shape.moved(VIEW @ normalising(shape.vertices))
     points, shades = shape.vertices, 110 + 250 * shape.vertices[:, 1]
     if len(shape.faces):
         shape = Mesh(shape.vertices, shape.faces[shape.area_vectors()[:, 1] < 0])  # those that face the eye
