@@ -5,7 +5,8 @@ import re
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -49,16 +50,21 @@ class Worker:
             self._process.stdin.close()
 
     def exchange(self, request: wire.Message, job: "Job") -> wire.Message:
-        """Sends a request and blocks until its last reply, telling `job` of the progress."""
+        """Sends a request and blocks until its last reply, telling `job` of all that comes before."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests
         assert replies
         with self._busy, suppress(OSError, EOFError, ValueError):
             wire.send(requests, request)
-            while "progress" in (reply := wire.receive(replies)):
-                job.note(reply["progress"], reply["doing"])
-                wire.send(requests, {"cancel": job.cancelled})
-            return reply
+            while True:
+                match reply := wire.receive(replies):
+                    case {"progress": share, "doing": doing}:
+                        job.note(share, doing)
+                        wire.send(requests, {"cancel": job.cancelled})
+                    case {"item": item}:
+                        job.arrived.append(item)
+                    case _:
+                        return reply
         self.stop()
         return {"error": self._why_it_stopped()}
 
@@ -79,6 +85,7 @@ class Job:
     ) -> None:
         self.name, self.cancelled, self._if_stuck = name, False, if_stuck
         self._reply: wire.Message = {}
+        self.arrived: deque[Any] = deque()
         self.note(0, "Starting")
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
@@ -110,6 +117,15 @@ class Job:
             kind = errors.Doubt if self._reply.get("doubt") else errors.PartwiseError
             raise kind(self._reply.get("error", "The job was cancelled."))
         return self._reply["result"]
+
+    def items(self) -> Iterator[Any]:
+        """What it sends ahead, as that arrives. At the end, raises PartwiseError if the job failed."""
+        finished = False
+        while not finished:
+            finished = self.finished(within=0.005)
+            while self.arrived:
+                yield self.arrived.popleft()
+        self.result()
 
     @property
     def notices(self) -> list[str]:

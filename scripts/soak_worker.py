@@ -17,9 +17,12 @@ def ask(worker: subprocess.Popen, job: str, arguments: dict) -> wire.Message:
     assert worker.stdin
     assert worker.stdout
     wire.send(worker.stdin, {"job": job, "arguments": arguments})
-    while "progress" in (reply := wire.receive(worker.stdout)):
-        wire.send(worker.stdin, {"cancel": False})
-    return reply
+    heard: wire.Message = {}
+    while not heard.keys() & {"result", "error"}:
+        heard |= (reply := wire.receive(worker.stdout))
+        if "progress" in reply:
+            wire.send(worker.stdin, {"cancel": False})
+    return heard
 
 
 def main(folder: Path) -> None:
@@ -43,7 +46,7 @@ def main(folder: Path) -> None:
             }
             reply = ask(worker, job, arguments[job])
             errors += "error" in reply
-            piece = reply["result"][0]["assembly"] if job == "generate" else piece
+            piece = reply["item"]["assembly"] if job == "generate" else piece
             if number % 250 == 0:
                 print(f"{number}: {psutil.Process(worker.pid).memory_info().rss >> 20} MB, {errors} refused")
 

@@ -18,9 +18,13 @@ def worker():
 
 def ask(worker, request, cancel=False):
     wire.send(worker.stdin, request)
-    while "progress" in (reply := wire.receive(worker.stdout)):
-        wire.send(worker.stdin, {"cancel": cancel})
-    return reply
+    items = []
+    while (reply := wire.receive(worker.stdout)).keys() & {"progress", "item"}:
+        if "item" in reply:
+            items.append(reply["item"])
+        else:
+            wire.send(worker.stdin, {"cancel": cancel})
+    return items or reply
 
 
 def test_it_serves_on_after_a_cancel_and_an_error_and_exits_mid_job_when_its_input_closes(worker):
@@ -29,7 +33,7 @@ def test_it_serves_on_after_a_cancel_and_an_error_and_exits_mid_job_when_its_inp
         "no category"
         in ask(worker, {**GENERATE, "arguments": GENERATE["arguments"] | {"category": "x"}})["error"]
     )
-    assert len(ask(worker, GENERATE)["result"]) == 2
+    assert [item["assembly"]["category"] for item in ask(worker, GENERATE)] == ["chair"] * 2
     wire.send(worker.stdin, GENERATE)
     worker.stdin.close()
     assert worker.wait(timeout=30) == 0

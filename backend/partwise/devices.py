@@ -1,7 +1,8 @@
 """Where the models run."""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 import torch
@@ -49,6 +50,17 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def half_precision(device: torch.device, wanted: bool = True) -> AbstractContextManager:
     return torch.autocast(device.type, torch.bfloat16) if wanted and has_bfloat16(device) else nullcontext()
+
+
+@contextmanager
+def sparing_a_core() -> Iterator[None]:
+    """For another busy process. Torch's threads move in step, so one that has to queue holds up all."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(threads - 1, 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def free_memory(device: torch.device) -> None:

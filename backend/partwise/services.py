@@ -3,7 +3,8 @@
 Each imports what it needs, so that the first piece does not wait for the scan pipeline's libraries.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from .arrays import Floats, Indices
 from .assembly import Assembly
 from .capture import Capture
 from .card import BUNDLED
+from .devices import sparing_a_core
 from .geometry.mesh import Mesh
 from .jobs import Progress
 from .pack import Pack
@@ -47,16 +49,16 @@ def _generate(
     seeds: list[int],
     points: bool,
     size: Sequence[float] = (0, 0, 0),
-) -> list[Message]:
+) -> Iterator[Message]:
+    from .jobs.generate import BATCH
     from .jobs.points import generate_sized
 
-    pieces = []
     progress(0, "Generating")
-    for done, (piece, cloud) in enumerate(generate_sized(category, seeds, size, points, pack), 1):
-        if done % 16 == 0:  # each report waits for an answer
-            progress(done / len(seeds), "Generating")
-        pieces.append({"assembly": piece.to_json(), "cloud": cloud})
-    return pieces
+    with sparing_a_core() if len(seeds) > BATCH else nullcontext():  # Blender builds the batch before
+        for done, (piece, cloud) in enumerate(generate_sized(category, seeds, size, points, pack), 1):
+            if done % 16 == 0:  # each report waits for an answer
+                progress(done / len(seeds), "Generating")
+            yield {"assembly": piece.to_json(), "cloud": cloud}
 
 
 def _resize(pack: Pack, progress: Progress, piece: Message, size: list[float]) -> Message:

@@ -2,11 +2,13 @@
 
 A request is {"job", "arguments", "pack", "device"}. The worker answers with any number of
 {"progress", "doing"}, each of which waits for {"cancel": bool}, and then with {"result", "notices"},
-{"error", "doubt"} or {"cancelled"}. It exits when its input closes.
+{"error", "doubt"} or {"cancelled"}. A job that makes many things sends each ahead, as {"item"}.
+The worker exits when its input closes.
 """
 
 import traceback
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO
@@ -54,6 +56,10 @@ class Server:
         try:
             with warnings.catch_warnings(record=True, action="always", category=Notice) as heard:
                 result = services.run(request, self._progress)
+                if isinstance(result, Iterator):
+                    for item in result:
+                        wire.send(self._replies, {"item": item})
+                    result = None
         except _Cancelled:
             return {"cancelled": True}
         except PartwiseError as error:

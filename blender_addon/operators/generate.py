@@ -1,11 +1,13 @@
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import bpy
 
 from .. import backend_link
 from ..client import Job
-from ..scene import layout, pieces
-from ..shared import assembly, options
+from ..scene import layout, objects, pieces
+from ..shared import assembly, errors, options
 from ..ui.settings import GenerateOptions
 from .job import JobOperator
 
@@ -27,24 +29,37 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
             size=[side / layout.metre(context.scene) for side in (self.width, self.depth, self.height)],
         )
 
-    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
-        made = [assembly.Assembly.from_json(item["assembly"]) for item in result]
+    def outcome(self, job: Job) -> Iterator[Any]:
+        """So that a script's pieces are built while the worker makes the next ones."""
+        items = job.items()
+        return chain([next(items)], items)  # a refusal comes before anything is touched
+
+    def build(self, context: bpy.types.Context, result: Iterator[Any]) -> list[bpy.types.Object]:
+        made, roots = [], []
+        try:
+            for seed, item in enumerate(result, self.seed):
+                made.append(assembly.Assembly.from_json(item["assembly"]))
+                roots.append(self._add(context.collection, seed, made[-1], item["cloud"]))
+        except errors.PartwiseError:
+            parents = set(roots)
+            objects.remove([*roots, *(item for item in context.collection.objects if item.parent in parents)])
+            raise
         metre = layout.metre(context.scene)
-        roots = []
-        for number, (piece, item, offset) in enumerate(zip(made, result, layout.grid(made), strict=True)):
-            root = pieces.add_root(
-                context.collection, f"{piece.category.title()} {self.seed + number}", piece
-            )
-            root.location = context.scene.cursor.location + metre * offset
-            root.scale = (metre,) * 3
-            if self.output != "POINTS":
-                pieces.add_parts(context.collection, root, piece, self.resolution)
-            if item["cloud"]:
-                pieces.add_part_points(root, *item["cloud"])
-            roots.append(root)
+        for root, offset in zip(roots, layout.grid(made), strict=True):
+            root.location, root.scale = context.scene.cursor.location + metre * offset, (metre,) * 3
         # So that the next click gives something new.
         context.scene.partwise.seed = (self.seed + self.count) % options.MAX_SEED
         return roots
+
+    def _add(
+        self, collection: bpy.types.Collection, seed: int, piece: assembly.Assembly, cloud: Any
+    ) -> bpy.types.Object:
+        root = pieces.add_root(collection, f"{piece.category.title()} {seed}", piece)
+        if self.output != "POINTS":
+            pieces.add_parts(collection, root, piece, self.resolution)
+        if cloud:
+            pieces.add_part_points(root, *cloud)
+        return root
 
 
 OPERATORS = [PARTWISE_OT_generate]

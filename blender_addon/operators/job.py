@@ -28,6 +28,9 @@ class JobOperator(bpy.types.Operator):
     def submit(self, context: bpy.types.Context) -> Job:
         raise NotImplementedError
 
+    def outcome(self, job: Job) -> Any:
+        return job.result()
+
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         """Adds the result to the scene, and returns the objects to select."""
         raise NotImplementedError
@@ -89,7 +92,7 @@ class JobOperator(bpy.types.Operator):
         self._show(context, None)
 
     def _conclude(self, context: bpy.types.Context, job: Job) -> Status:
-        self.finish(context, job.result())
+        self.finish(context, self.outcome(job))
         for notice in job.notices:
             self.report({"WARNING"}, notice)
             backend_link.examination = None  # it may be that the device has changed

@@ -103,10 +103,7 @@ def is_showing(root: bpy.types.Object, kind: str) -> bool:
 
 def keep_shown(root: bpy.types.Object) -> None:
     """Deletes the other alternatives."""
-    gone = [child for child in members(root) if child[KEY]["alternative"] not in (0, shown(root))]
-    meshes = {child.data for child in gone}
-    bpy.data.batch_remove(gone)
-    bpy.data.batch_remove([data for data in meshes if not data.users])
+    objects.remove([child for child in members(root) if child[KEY]["alternative"] not in (0, shown(root))])
     for child in members(root, alternative=shown(root)):
         child[KEY]["alternative"] = 1
     root[KEY]["shown"] = root[KEY]["count"] = 1

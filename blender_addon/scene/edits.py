@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..shared import assembly, superquadric
-from . import pieces, shapes
+from . import objects, pieces, shapes
 from .shapes import KEY
 
 
@@ -48,10 +48,7 @@ def replace_rest(root: bpy.types.Object, piece: assembly.Assembly, kept: list[bp
     before = pieces.parts_of(root)
     _add_rest(root, piece, len(kept), before)
     pieces.describe(root, piece)
-    gone = [part for part in before if part not in kept]
-    meshes = {part.data for part in gone}
-    bpy.data.batch_remove(gone)
-    bpy.data.batch_remove([data for data in meshes if not data.users])
+    objects.remove([part for part in before if part not in kept])
 
 
 def _add_rest(

@@ -29,6 +29,13 @@ def add_child(owner: Owner, name: str, data: bpy.types.Mesh) -> bpy.types.Object
     return child
 
 
+def remove(gone: list[bpy.types.Object]) -> None:
+    """With the meshes that only they used."""
+    meshes = {item.data for item in gone if item.data}
+    bpy.data.batch_remove(gone)
+    bpy.data.batch_remove([data for data in meshes if not data.users])
+
+
 def new_mesh(name: str, shape: mesh.Mesh) -> bpy.types.Mesh:
     data = bpy.data.meshes.new(name)
     fill(data, shape)
@@ -40,10 +47,12 @@ def fill(data: bpy.types.Mesh, shape: mesh.Mesh) -> None:
     data.clear_geometry()
     data.vertices.add(len(shape.vertices))
     data.attributes["position"].data.foreach_set("vector", shape.vertices.astype(np.float32).ravel())
-    data.loops.add(shape.faces.size)
-    data.polygons.add(len(shape.faces))
-    data.loops.foreach_set("vertex_index", shape.faces.astype(np.int32).ravel())
-    data.polygons.foreach_set("loop_start", np.arange(0, shape.faces.size, 3, dtype=np.int32))
+    if len(shape.faces):
+        data.loops.add(shape.faces.size)
+        data.polygons.add(len(shape.faces))
+        # A hundred times quicker than through `loops`.
+        data.attributes[".corner_vert"].data.foreach_set("value", shape.faces.astype(np.int32).ravel())
+        data.polygons.foreach_set("loop_start", np.arange(0, shape.faces.size, 3, dtype=np.int32))
     data.update(calc_edges=True)
 
 

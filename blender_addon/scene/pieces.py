@@ -50,7 +50,7 @@ def add_parts(
 
 def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats = _UNSCALED) -> None:
     # Left to itself, Blender would show a mirror as three negative scales and a half turn.
-    mirrored = np.linalg.det(pose) < 0
+    mirrored = Matrix(pose).is_negative
     part.matrix_parent_inverse.identity()
     part.matrix_basis = Matrix(pose @ transforms.MIRROR if mirrored else pose)
     part.scale = scale * (-1 if mirrored else 1, 1, 1)

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import sys
-import threading
 import venv
 
 import psutil
@@ -21,17 +20,25 @@ def link(bpy):
 
 
 def assert_fails_then_works(bpy, message, mend=lambda: None, **arguments):
-    before = len(bpy.data.objects)
+    before = set(bpy.data.objects), set(bpy.data.meshes)
     with pytest.raises(RuntimeError, match=f"^Error: {message}"):
         bpy.ops.partwise.generate(**arguments)
-    assert len(bpy.data.objects) == before
+    assert (set(bpy.data.objects), set(bpy.data.meshes)) == before
     mend()
     assert bpy.ops.partwise.generate() == {"FINISHED"}
 
 
-def test_a_worker_killed_mid_job(bpy, link):
-    threading.Timer(0.3, os.kill, (link.worker.pid, signal.SIGTERM)).start()
-    assert_fails_then_works(bpy, "The backend stopped. Try again", count=1000)
+def test_a_worker_killed_when_some_pieces_are_built_leaves_none(bpy, link, monkeypatch):
+    pieces, pid = addon_module("scene.pieces"), link.worker.pid
+    add_root = pieces.add_root
+
+    def add_and_kill(collection, name, piece):
+        if name == "Chair 9":
+            os.kill(pid, signal.SIGTERM)
+        return add_root(collection, name, piece)
+
+    monkeypatch.setattr(pieces, "add_root", add_and_kill)
+    assert_fails_then_works(bpy, "The backend stopped. Try again", count=1000, seed=0, output="BOTH")
 
 
 def test_a_worker_that_died_while_idle_is_replaced_silently(bpy, link):
@@ -87,7 +94,7 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu_and_says_so(bpy, link):
     facts = link.examine().result()
     link.preferences().device = "MPS" if facts["CUDA"] == "works" else "CUDA"
     job = link.submit("generate", category="chair", seeds=[0], points=False)
-    assert len(job.result()) == 1
+    assert len(list(job.items())) == 1
     assert "now uses the CPU" in job.notices[0]
     assert link.examine().result()["Device"] == "CPU"
     link.preferences().device = "AUTO"

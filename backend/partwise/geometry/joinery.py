@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..assembly import Assembly
 from .distance import part_distances
-from .superquadric import SIZE, TAPER, deform, gauge
+from .superquadric import SIZE, TAPER, deform, gauge, tessellate
 
 _SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
 _PLAIN = 0.012  # tapers and bends below this are noise
@@ -89,7 +89,7 @@ def square_up(piece: Assembly) -> Assembly:
 def _level_feet(piece: Assembly) -> Assembly:
     """Stands the piece on z = 0, lengthening short legs so that their joints stay closed."""
     shapes, poses = piece.shapes.copy(), piece.poses.copy()
-    lowest = _lowest(piece)
+    lowest = _lowest(piece.shapes, piece.assignment, piece.poses)
     poses[:, 2, 3] -= lowest.min()
     lowest -= lowest.min()
     feet = lowest < _FOOT
@@ -99,7 +99,7 @@ def _level_feet(piece: Assembly) -> Assembly:
     growth = np.zeros(len(shapes))
     np.maximum.at(growth, piece.assignment[stands_upright], lowest[stands_upright] / 2)
     shapes[:, 2] += growth
-    poses[feet, 2, 3] -= _lowest(replace(piece, shapes=shapes, poses=poses))[feet]
+    poses[feet, 2, 3] -= _lowest(shapes, piece.assignment[feet], poses[feet])
     return replace(piece, shapes=shapes, poses=poses)
 
 
@@ -123,9 +123,9 @@ def _cut_to_top(piece: Assembly) -> Assembly:
     return replace(piece, shapes=shapes, poses=poses)
 
 
-def _lowest(piece: Assembly) -> Floats:
-    meshes = piece.shape_meshes()
-    rows = zip(piece.assignment, piece.poses[:, 2], strict=True)
+def _lowest(shapes: Floats, assignment: Indices, poses: Floats) -> Floats:
+    meshes = {shape: tessellate(shapes[shape]) for shape in set(assignment)}
+    rows = zip(assignment, poses[:, 2], strict=True)
     return np.array([(meshes[shape].vertices @ row[:3]).min() + row[3] for shape, row in rows])
 
 

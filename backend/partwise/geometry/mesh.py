@@ -49,7 +49,7 @@ class Mesh(NamedTuple):
         by_length = np.argsort(-np.ptp(self.vertices, axis=0), kind="stable")
         others = np.array([by_length[by_length != axis] for axis in range(3)])
         facing = np.abs(self.area_vectors()).argmax(axis=1)
-        return np.take_along_axis(self.vertices[self.faces], others[facing][:, None], axis=2)
+        return self.vertices[:, others].reshape(-1, 2).take(3 * self.faces + facing[:, None], axis=0)
 
     def sample(self, count: int, random: np.random.Generator, values: np.ndarray | None = None) -> Floats:
         """Points spread over the faces by area, face after face; or the vertices' `values` there."""

@@ -15,8 +15,8 @@ from ..models.tensors import to_array, to_tensor
 from ..options import MAX_SEED, require_choice, require_range
 from ..pack import Pack, bundled_pack, uses_models
 
-_DRAWS = (1, 7, 24)  # latents drawn for a seed in each round, until one makes a sound piece
-_BATCH = 64
+_DRAWS = (1, 2, 5, 24)  # latents drawn for a seed in each round, until one makes a sound piece
+BATCH = 64
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 
 
@@ -27,8 +27,8 @@ def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly
 
 def generate_many(category: str, seeds: Sequence[int], pack: Pack | None = None) -> Iterator[Assembly]:
     """The pieces that `generate` gives, up to rounding, and several times faster."""
-    for start in range(0, len(seeds), _BATCH):
-        yield from _generate_together(category, seeds[start : start + _BATCH], pack)
+    for start in range(0, len(seeds), BATCH):
+        yield from _generate_together(category, seeds[start : start + BATCH], pack)
 
 
 @uses_models
