@@ -12,9 +12,8 @@ import numpy as np
 import torch
 from partwise.arrays import Floats
 from partwise.data.corpus import Corpus
-from partwise.evaluation.clouds import chamfers
 from partwise.geometry.mesh import Mesh
-from partwise.geometry.points import normalising
+from partwise.geometry.points import chamfers, normalising
 from partwise.io.read import read_shape
 from partwise.jobs.generate import generate
 from partwise.pack import bundled_pack

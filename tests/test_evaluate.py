@@ -13,6 +13,7 @@ from partwise.cli import main
 from partwise.errors import PartwiseError
 from partwise.evaluation import clouds, sets, surfaces
 from partwise.geometry.mesh import Mesh
+from partwise.geometry.points import chamfers
 from partwise.geometry.solid import THICKENING
 from partwise.geometry.transforms import translation
 from partwise.io.write import write_assembly, write_points
@@ -37,7 +38,7 @@ def test_chamfer_and_emd_equal_brute_force(seed):
     random = np.random.default_rng(seed)
     first, second = ([random.normal(size=(n, 3)) for n in random.integers(1, 9, k)] for k in (2, 3))
     expected = [[plain_chamfer(a, b) for b in second] for a in first]
-    np.testing.assert_allclose(clouds.chamfers(first, second), expected)
+    np.testing.assert_allclose(chamfers(first, second), expected)
     a, b = random.normal(size=(2, 5, 3))
     lengths = np.array([np.linalg.norm(a - b[list(order)], axis=1) for order in permutations(range(5))])
     assert clouds.earth_movers(a, b) == pytest.approx(lengths.mean(axis=1).min())

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from partwise.geometry import superquadric
 from partwise.geometry.distance import signed_distance
+from partwise.geometry.envelope import Envelope
 from partwise.geometry.frame import MARGIN, Frame
 from partwise.geometry.mesh import Mesh, join
-from partwise.geometry.points import thin
+from partwise.geometry.points import distances, thin
 from partwise.geometry.solid import Solid
 from partwise.geometry.transforms import MIRROR, Z, apply, rotation, upright
 from scipy.special import beta
@@ -95,6 +96,16 @@ def test_thinning_leaves_no_point_far_from_a_kept_one(spacing):
     kept = CLOUD[thin(CLOUD, spacing)]
     assert gaps(CLOUD, kept).max() <= spacing * np.sqrt(3)
     assert len(kept) <= (2 / spacing + 1) ** 3
+
+
+@given(st.floats(0.03, 0.3), st.floats(-1e5, 1e5), st.integers(0, 9))
+def test_an_envelope_holds_what_is_near_and_nothing_far(reach, offset, seed):
+    random = np.random.default_rng(seed)
+    cloud, asked = random.random((40, 3)) + offset, random.uniform(-0.6, 1.6, (20_000, 3)) + offset
+    held, away = Envelope(cloud, reach).holds(asked), distances(asked, cloud) / reach
+    assert held[away < 0.55].all()
+    assert not held[away > 1.7].any()
+    assert not Envelope(cloud, reach).holds(np.array([[1e300, offset, offset], [-1e300] * 3])).any()
 
 
 def test_a_soup_with_flipped_and_buried_faces_is_one_solid():

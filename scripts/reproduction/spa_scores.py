@@ -10,7 +10,7 @@ from partwise.arrays import Floats, Indices
 from partwise.assembly import Assembly
 from partwise.completion import twins
 from partwise.evaluation import clouds, parts, sets
-from partwise.geometry.points import diagonal, normalising
+from partwise.geometry.points import chamfers, diagonal, normalising
 from partwise.jobs.evaluate import Scores, averaged
 from partwise.models.spa_vae.model import Decoded, SpaVae
 from partwise.models.spa_vae.primitives import Parts
@@ -135,7 +135,7 @@ def _completions(complete: Completions, data: Data, split: str) -> Scores:
         for count in REMOVED:
             for name, damaged in corruptions(cloud, np.flatnonzero(labels == LEG), count, direction).items():
                 results = {"uncompleted": damaged} | complete(damaged)
-                errors = clouds.chamfers(list(results.values()), [cloud])[:, 0]
+                errors = chamfers(list(results.values()), [cloud])[:, 0]
                 row |= {f"{name}_{method}_{count}": e for method, e in zip(results, errors, strict=True)}
         rows.append(row)
     scores = averaged(rows)

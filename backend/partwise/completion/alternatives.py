@@ -10,7 +10,7 @@ import torch
 from ..arrays import Floats
 from ..geometry.frame import MARGIN, Frame
 from ..geometry.mesh import Mesh
-from ..geometry.points import distances, resample, thin
+from ..geometry.points import chamfers, distances, resample, subsample, thin
 from ..geometry.transforms import apply
 from ..pack import Pack
 from ..scans.headings import own_frame
@@ -132,7 +132,8 @@ class Completer:
             guess = reading.mesh(occupancy)
             both = self._resampled(np.vstack([points, guess.sample(len(points), self._random)]))
             best = list(islice(fitted(both), _RANKED))
-            likest = [best[n] for n in _chamfers([guess, *best], self._random)[0, 1:].argsort()[:2]]
+            clouds = [mesh.sample(_COMPARED, self._random) for mesh in (guess, *best)]
+            likest = [best[n] for n in chamfers(clouds[:1], clouds, power=1)[0, 1:].argsort()[:2]]
             meshes = chain(likest, fitted(points))  # the others need only fit the scan, so that they differ
         yield from (mesh.moved(reading.back) for mesh in meshes)
 
@@ -159,14 +160,7 @@ def best_first(fillings: list[Filling], random: np.random.Generator) -> list[Fil
     """If any of them may be the truth, the best is the one nearest to all the others."""
     if len(fillings) < 3:
         return fillings
-    gaps = _chamfers([filling.mesh for filling in fillings], random).sum(axis=1)
+    # Marching cubes spreads its vertices evenly enough.
+    clouds = [subsample(filling.mesh.vertices, _COMPARED, random) for filling in fillings]
+    gaps = chamfers(clouds, clouds, power=1).sum(axis=1)
     return [fillings[number] for number in gaps.argsort(kind="stable")]
-
-
-def _chamfers(meshes: list[Mesh], random: np.random.Generator) -> Floats:
-    """(n, n) distances between them."""
-    clouds = [mesh.sample(_COMPARED, random) for mesh in meshes]
-    one_way = np.array(
-        [distances(np.vstack(clouds), cloud).reshape(len(clouds), -1).mean(axis=1) for cloud in clouds]
-    )
-    return one_way + one_way.T

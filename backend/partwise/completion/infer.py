@@ -14,9 +14,9 @@ from ..arrays import Floats
 from ..devices import half_precision
 from ..geometry.frame import Frame
 from ..geometry.transforms import affine, apply
-from ..models.factor_vae import FactorVae, Field, GridField
+from ..models.factor_vae import Encoding, FactorVae, Field, GridField
 from ..models.tensors import to_tensor
-from ..models.volumes import hint_row
+from ..models.volumes import DenseVolume, hint_row
 
 SIDE = 81  # of the grid of logits, of which every second and every fourth node form coarser grids
 AIR = -8.0
@@ -53,7 +53,10 @@ class Inference:
         self._model, self._frame = model, frame
         in_cube = apply(frame.to_cube(), points)
         hints = hint_row(frame.extent, category, model.config.categories, rough)
-        self._observed = model.observe(to_tensor([in_cube], model), to_tensor([hints], model))
+        scans = to_tensor([in_cube], model)
+        with half_precision(scans.device):
+            code, volume = model.observe(scans, to_tensor([hints], model))
+        self._observed = Encoding(code.float(), DenseVolume(volume.dense().float()))
 
     def draw(self, random: np.random.Generator | None = None) -> Draw:
         """Without randomness, the most likely one."""

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats
 from ..geometry.mesh import Mesh
-from ..geometry.points import normalising, resample, thin, tree
+from ..geometry.points import chamfers, normalising, resample, thin, tree
 from ..geometry.solid import Solid
 from ..geometry.transforms import apply
 
@@ -22,19 +22,6 @@ def even_cloud(shape: Mesh, random: np.random.Generator) -> Floats:
     points = Solid.of_mesh(shape, random).surface if len(shape.faces) else shape.vertices
     points = points[thin(points, 0.005)] if len(points) > 2 * POINTS else points
     return apply(np.linalg.inv(unit), resample(points, POINTS, random))
-
-
-def chamfers(first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
-    """(first, second): the sum of both mean squared distances."""
-    there = _mean_squares(first, second)
-    return there + (there if first is second else _mean_squares(second, first)).T
-
-
-def _mean_squares(clouds: Sequence[Floats], targets: Sequence[Floats]) -> Floats:
-    points, sizes = np.vstack(clouds), np.array([len(cloud) for cloud in clouds])
-    starts = np.cumsum(sizes) - sizes
-    sums = [np.add.reduceat(tree(target).query(points, workers=-1)[0] ** 2, starts) for target in targets]
-    return (np.array(sums) / sizes).T
 
 
 def earth_movers(first: Floats, second: Floats, squared: bool = False) -> float:

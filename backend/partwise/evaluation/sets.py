@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial.distance import jensenshannon
 
 from ..arrays import Floats
-from .clouds import chamfers, earth_movers
+from ..geometry.points import chamfers
+from .clouds import earth_movers
 
 _NODES = 28
 PAPERS_SHRINK = 2 * np.sqrt(3)  # SPA-VAE's authors divide by this first, which coarsens the grid

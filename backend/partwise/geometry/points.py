@@ -1,5 +1,7 @@
 """Point clouds as (n, 3) arrays."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import scipy  # which loads its parts when they are used, so that Generate does not wait for them
 
@@ -78,3 +80,15 @@ def tree(points: Floats) -> "scipy.spatial.KDTree":
 def distances(points: Floats, targets: Floats, limit: float = np.inf) -> Floats:
     """From each point to its nearest target, or `limit` if that is less. A limit saves time."""
     return np.minimum(tree(targets).query(points, distance_upper_bound=limit)[0], limit)
+
+
+def chamfers(first: Sequence[Floats], second: Sequence[Floats], power: int = 2) -> Floats:
+    """(first, second): the sum of both mean distances, which the papers square."""
+    there = _mean_distances(first, second, power)
+    return there + (there if first is second else _mean_distances(second, first, power)).T
+
+
+def _mean_distances(clouds: Sequence[Floats], targets: Sequence[Floats], power: int) -> Floats:
+    points, sizes = np.vstack(clouds), np.array([len(cloud) for cloud in clouds])
+    gaps = (tree(target).query(points, workers=-1)[0] ** power for target in targets)
+    return (np.array([np.add.reduceat(row, np.cumsum(sizes) - sizes) for row in gaps]) / sizes).T

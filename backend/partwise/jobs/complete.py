@@ -4,6 +4,7 @@ import warnings
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..arrays import Floats, Mask
 from ..capture import Capture
@@ -25,9 +26,12 @@ from . import Progress, quietly
 
 _PALETTE_POINTS = 60_000
 _JUNK_GAP = 0.025  # of the diagonal: in a rough scan, what lies further from the piece is left out
+# After a small product, the BLAS threads of numpy and scipy spin, and keep the cores from real work.
+_BLAS = ThreadpoolController().select(threading_layer="pthreads")
 
 
 @uses_models
+@_BLAS.wrap(limits=1)
 def complete(
     scan: Capture | Mesh | Floats,
     method: str = "auto",

@@ -1,14 +1,11 @@
 """Tells the object in a scan from invalid returns, strays and the clutter around it."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Floats, Indices, Mask
+from ..arrays import Floats, Mask
 from ..geometry.points import bounds, cell_members, diagonal, robust_diagonal, tree
 
-_CHUNK = 500_000
 _NEAR = 0.18  # of the largest thing's diagonal
 _RIVAL = 0.4  # a second thing this large, against the first, leaves it open which is meant
 
@@ -68,27 +65,3 @@ def main_object(points: Floats) -> tuple[Mask, bool]:
         return reach[places][members], False
     # A headboard can hide the middle of its bed.
     return np.ones(len(points), bool), diagonal(cells[dense[places]]) > 1.8 * diagonal(cells[own[places]])
-
-
-class Envelope(NamedTuple):
-    """The cells of a grid that hold an object, or lie beside it. It sorts any number of points."""
-
-    cells: Mask
-    origin: Floats
-    cell: float
-
-    @classmethod
-    def around(cls, points: Floats) -> "Envelope":
-        low, high = bounds(points)
-        cell = float(np.linalg.norm(high - low)) / 100
-        envelope = cls(np.zeros(((high - low) / cell).astype(int) + 6, bool), low - 2.5 * cell, cell)
-        envelope.cells.flat[envelope._places(points)] = True
-        return envelope._replace(cells=ndimage.maximum_filter(envelope.cells, 3))
-
-    def _places(self, points: Floats) -> Indices:
-        places = ((points - self.origin) / self.cell).clip(-1, 1000).astype(int)
-        return np.ravel_multi_index(tuple(places.T), self.cells.shape, mode="clip")
-
-    def holds(self, points: Floats) -> Mask:
-        chunks = np.array_split(points, len(points) // _CHUNK + 1)
-        return np.concatenate([self.cells.take(self._places(chunk)) for chunk in chunks])

@@ -9,17 +9,19 @@ import numpy as np
 from ..arrays import Colours, Floats, Mask
 from ..capture import Capture
 from ..errors import PartwiseError
+from ..geometry.envelope import Envelope
 from ..geometry.mesh import Mesh
-from ..geometry.points import normalising, resample, subsample, thin
+from ..geometry.points import diagonal, normalising, resample, subsample, thin
 from ..geometry.transforms import apply, upright
 from ..options import MIN_POINTS, require_few_enough
-from .clean import Envelope, main_object, valid_returns, without_strays
+from .clean import main_object, valid_returns, without_strays
 from .floors import Backdrop, backdrops
 
 SAMPLE_POINTS = 12288  # what the networks read
 _FACE_SAMPLES = 60_000
 _STUDIED = 100_000  # points decide what is what; all others follow them
 _SPACING = 0.003
+_BESIDE = 0.017  # of the diagonal: a point this near to the object's is one of them
 
 
 class Survey:
@@ -117,7 +119,7 @@ class Scan:
 
     @cached_property
     def _envelope(self) -> Envelope:
-        return Envelope.around(self.body)
+        return Envelope(self.body, _BESIDE * diagonal(self.body))
 
 
 def usable_shape(shape: Mesh) -> tuple[Mesh, Mask]:
