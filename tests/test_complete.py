@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 import trimesh
 from helpers import box, chair_without_a_leg, gaps, plain_chair, points_on, public_data, snowman
 from partwise.capture import Capture
@@ -97,6 +98,14 @@ def test_samples_differ_and_repeat_with_their_seed():
     first, second = complete(lower, "sample", samples=2, seed=5)
     assert gaps(first.mesh.vertices, second.mesh.vertices).max() > 0.02
     np.testing.assert_array_equal(complete(lower, "sample", samples=2, seed=5)[0].points, first.points)
+
+
+@pytest.mark.parametrize("height", [0.3, 9], ids=["scaffolded", "plain"])
+def test_the_first_is_the_same_however_many_follow(height):
+    scan, threads = SCAN[SCAN[:, 2] < height], torch.get_num_threads()
+    alone, first = (complete(scan, samples=count)[0].mesh.vertices for count in (1, 3))
+    assert gaps(alone, first).max() < 0.002  # the number of threads may change the rounding
+    assert torch.get_num_threads() == threads
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,19 @@
 """Where the models run."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from operator import call
+from typing import TypeVar
 
 import torch
 from torch.nn import functional
 
 from .options import DEVICES, require_choice
+
+Result = TypeVar("Result")
 
 
 def chosen_device(name: str = "") -> torch.device:
@@ -53,14 +58,23 @@ def half_precision(device: torch.device, wanted: bool = True) -> AbstractContext
 
 
 @contextmanager
-def sparing_a_core() -> Iterator[None]:
-    """For another busy process. Torch's threads move in step, so one that has to queue holds up all."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(max(threads - 1, 1))
+def torch_threads(count: int) -> Iterator[None]:
+    """Its threads move in step, so one that must share its core holds up all."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(max(count, 1))
     try:
         yield
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(before)
+
+
+def on_every_core(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
+    """A lone task has them all to itself."""
+    if len(tasks) == 1:
+        return [tasks[0]()]
+    cores = torch.get_num_threads()
+    with torch_threads(cores // len(tasks)), ThreadPoolExecutor(cores) as pool:
+        return list(pool.map(call, tasks))
 
 
 def free_memory(device: torch.device) -> None:

@@ -8,11 +8,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from .arrays import Floats, Indices
 from .assembly import Assembly
 from .capture import Capture
 from .card import BUNDLED
-from .devices import sparing_a_core
+from .devices import torch_threads
 from .geometry.mesh import Mesh
 from .jobs import Progress
 from .pack import Pack
@@ -54,7 +56,8 @@ def _generate(
     from .jobs.points import generate_sized
 
     progress(0, "Generating")
-    with sparing_a_core() if len(seeds) > BATCH else nullcontext():  # Blender builds the batch before
+    # Blender needs a core to build each batch while the next is made.
+    with torch_threads(torch.get_num_threads() - 1) if len(seeds) > BATCH else nullcontext():
         for done, (piece, cloud) in enumerate(generate_sized(category, seeds, size, points, pack), 1):
             if done % 16 == 0:  # each report waits for an answer
                 progress(done / len(seeds), "Generating")

@@ -1,13 +1,14 @@
 """The ways to fill in a scan. Each gives Fillings, whose positions are upright: see Scan."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice, repeat
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from ..arrays import Floats
+from ..devices import on_every_core
 from ..geometry.frame import MARGIN, Frame
 from ..geometry.mesh import Mesh
 from ..geometry.points import chamfers, distances, resample, subsample, thin
@@ -30,6 +31,12 @@ _BURIED = 0.04  # the most of a clean scan that a further alternative may cover 
 _WIDE_OPEN = 0.25  # with more of the box beyond the scan, the factor VAE alone gives ragged shapes
 
 
+class _Alternative(NamedTuple):
+    reading: Reading
+    draw: Draw
+    cautious: bool = False  # see Evidence.surface_points
+
+
 class Completer:
     def __init__(self, scan: Scan, hints: Hints, pack: Pack, random: np.random.Generator) -> None:
         self._scan, self._hints, self._pack, self._random = scan, hints, pack, random
@@ -40,22 +47,24 @@ class Completer:
         """Random draws, of the frame as well as of the shape.
 
         With `auto`, the likeliest comes first, and a scan that says too little gets scaffolds.
-        The first is made alone, so that it is the same however many follow.
+        The first is the same however many follow.
         """
         frames = [self._frames.most_likely(), *self._frames.others(count - 1, self._random.spawn(1)[0])]
         reading, inference = self._encoded(frames[0])
-        needs_scaffold = auto and (self._frames.rough or reading.unreached > _WIDE_OPEN)
+        rough, reach = self._frames.rough, _ON_SCAFFOLD * reading.frame.diagonal
+        needs_scaffold = auto and (rough or reading.unreached > _WIDE_OPEN)
         scaffolds = self._scaffolded(reading, inference) if needs_scaffold else iter(())
         done = 0
-        while done < count:
-            batch = frames[done : done + (_BATCH if done else 1)]
+        while batch := frames[done : done + _BATCH]:
             if scaffolded := list(islice(scaffolds, len(batch))):
-                fillings = self._filled(scaffolded, mirror=True, cautious=False)
-                if done and not self._frames.rough:
-                    reach = _ON_SCAFFOLD * reading.frame.diagonal
-                    fillings = [f for f in fillings if not _buries(f.mesh, self._scan.sample, reach)]
+                fillings = [
+                    filling
+                    for number, filling in enumerate(self._filled(scaffolded, mirror=True), done)
+                    if not number or rough or not _buries(filling.mesh, self._scan.sample, reach)
+                ]
             else:
-                fillings = self._drawn(batch, mirror=auto, likeliest=auto and not done)
+                drawn = [self._drawn(frame, auto and not number) for number, frame in enumerate(batch, done)]
+                fillings = self._filled(drawn, mirror=auto)
             done += len(fillings)
             yield from fillings
 
@@ -77,24 +86,26 @@ class Completer:
         mesh = reading.mesh(self._likeliest(self._inference(self._resampled(both), reading.frame)))
         return Filling(copies[kept], sources[kept], NO_POINTS, mesh).moved(reading.back)
 
-    def _drawn(self, frames: list[Frame], mirror: bool, likeliest: bool) -> list[Filling]:
-        random = None if likeliest else self._random
-        drawn = [(reading, inference.draw(random)) for reading, inference in map(self._encoded, frames)]
-        return self._filled(drawn, mirror, cautious=likeliest)
+    def _drawn(self, frame: Frame, likeliest: bool) -> _Alternative:
+        reading, inference = self._encoded(frame)
+        return _Alternative(reading, inference.draw(None if likeliest else self._random), cautious=likeliest)
 
-    def _filled(self, drawn: list[tuple[Reading, Draw]], mirror: bool, cautious: bool) -> list[Filling]:
-        """The device decodes them all at once, and then each core meshes its share."""
-        readings, draws = zip(*drawn, strict=True)
-        decoded, randoms = occupancies(self._pack.completer, draws), self._random.spawn(len(drawn))
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            return list(
-                pool.map(Reading.filling, readings, decoded, repeat(mirror), repeat(cautious), randoms)
-            )
+    def _filled(self, drawn: list[_Alternative], mirror: bool) -> list[Filling]:
+        """A GPU decodes them all at once. A CPU is quicker if each core decodes what it meshes."""
+        decode = partial(occupancies, self._pack.completer)
+        decoded = [] if self._pack.device.type == "cpu" else decode([each.draw for each in drawn])
+
+        def fill(number: int, random: np.random.Generator) -> Filling:
+            reading, draw, cautious = drawn[number]
+            occupancy = decoded[number] if decoded else decode([draw])[0]
+            return reading.filling(occupancy, mirror, cautious, random)
+
+        return on_every_core([partial(fill, *task) for task in enumerate(self._random.spawn(len(drawn)))])
 
     def _likeliest(self, inference: Inference) -> Occupancy:
         return occupancies(self._pack.completer, [inference.draw()])[0]
 
-    def _scaffolded(self, reading: Reading, inference: Inference) -> Iterator[tuple[Reading, Draw]]:
+    def _scaffolded(self, reading: Reading, inference: Inference) -> Iterator[_Alternative]:
         """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
         occupancy, scanned, rough = self._likeliest(inference), self._scan.sample, self._frames.rough
         seen, reach = own_frame(scanned, reading.frame.heading), _ON_SCAFFOLD * reading.frame.diagonal
@@ -109,7 +120,7 @@ class Completer:
             both = np.vstack([scanned[explained] if rough else scanned, lent])
             frame = own_frame(both, reading.frame.heading)
             frame.box[reading.stated_sides] = reading.frame.box[reading.stated_sides]
-            yield self._reading(frame), self._inference(self._resampled(both), frame).draw()
+            yield _Alternative(self._reading(frame), self._inference(self._resampled(both), frame).draw())
 
     def _scaffolds(self, reading: Reading, occupancy: Occupancy) -> Iterator[Mesh]:
         """The best first."""

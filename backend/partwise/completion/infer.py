@@ -67,10 +67,7 @@ class Inference:
 
 
 def occupancies(model: FactorVae, draws: Sequence[Draw]) -> list[Occupancy]:
-    """A GPU decodes them all at once. A CPU is quicker with the few that fit its cache."""
-    ticks = to_tensor(np.linspace(-1, 1, SIDE), model)
-    step = 2 if ticks.is_cpu else len(draws)
-    grids = (grid for n in range(0, len(draws), step) for grid in _logits(model, draws[n : n + step], ticks))
+    grids = _logits(model, draws, to_tensor(np.linspace(-1, 1, SIDE), model))
     return [Occupancy(grid, draw.frame) for grid, draw in zip(grids, draws, strict=True)]
 
 
@@ -81,8 +78,8 @@ def _logits(model: FactorVae, draws: Sequence[Draw], ticks: Tensor) -> Floats:
 
     def decode(asked: Tensor, stride: int) -> Tensor:
         nodes = asked.nonzero().T
-        # Whole chunks only, as the processor's library compiles a kernel for every size.
-        padded = functional.pad(nodes, (0, -nodes.shape[1] % _CHUNK))
+        # Few sizes of chunk, as the processor's library compiles a kernel for each.
+        padded = functional.pad(nodes, (0, -nodes.shape[1] % (_CHUNK // 4)))
         padded[1:] *= stride
         chunks = padded.split(_CHUNK if ticks.is_cpu else 100 * _CHUNK, dim=1)
         with half_precision(ticks.device):
