@@ -24,7 +24,7 @@ from .data import MODELNET, Data
 
 BATCH = 8
 _QUERIES, _LEARNING_RATE = 2048, 2e-3
-_MAIN, _SHORT = 5500, 1000  # steps
+_MAIN, _SHORT = 5500, 3000  # steps
 
 
 class Global(FactorVae):

@@ -19,7 +19,7 @@ _BATCH, _LEARNING_RATE, _BETA = 8, 4e-3, 1e-2
 _CHAIR = Weights(overlap=2e-3, overlap_threshold=1.5, diversity=3e-3, assignment=0.1, kl=_BETA)
 _TABLE = Weights(overlap=1e-6, overlap_threshold=1.3, diversity=1e-6, assignment=0.1, kl=_BETA)
 _AIRPLANE = Weights(overlap=1e-3, overlap_threshold=1, diversity=1e-5, assignment=0.1, kl=_BETA)
-_MAIN, _SHORT = 5000, 1200  # steps
+_MAIN, _SHORT = 20_000, 1200  # steps
 
 
 @dataclass(frozen=True)
