@@ -130,8 +130,9 @@ def sheet(first, second, count=15000):
 @pytest.mark.parametrize("surroundings", [[], [sheet((-1, -1, 0), (1, 1, 0))]])
 def test_a_scan_on_its_side_is_completed_as_it_lies(surroundings):
     lying = rotation(X, -np.pi / 2)
-    with pytest.warns(Notice, match="lies on its side"):
+    with pytest.warns(Notice, match="lies on its side") as heard:
         (result,) = complete(apply(lying, np.vstack([SCAN, *surroundings])))
+    assert heard[0].filename == __file__
     assert_is_the_chair(apply(lying.T, result.points))
 
 

@@ -85,7 +85,7 @@ def _check(method: str, samples: int, seed: int, category: str, box: Floats | No
 def _tell_if_turned(scan: Scan, stated: str | None) -> None:
     up = scan.levelling[2, :3]
     if stated is None and up.argmax() != 2:
-        warnings.warn("The scan lies on its side or its head. It was completed as it lies.", Notice, 5)
+        warnings.warn("The scan lies on its side or its head. It was completed as it lies.", Notice, 6)
 
 
 def _placed(fillings: list[Filling], scan: Scan, given: Mesh) -> list[Completion]:
