@@ -1,154 +1,188 @@
 """Builds and checks Partwise. Needs only the standard library, and is safe to run again."""
 
 import argparse
+import json
 import os
-import re
-import shutil
+import runpy
 import subprocess
 import sys
 import tempfile
 import tomllib
 import zipfile
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.request import urlopen
+from zlib import crc32
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
-PINS, BACKEND_PINS = ROOT / "requirements.txt", ROOT / "backend" / "requirements.txt"
+ADDON, VENV, BLENDER_VENV = ROOT / "blender_addon", ROOT / ".venv", ROOT / ".venv-blender"
+PYTHON_VERSION = (ROOT / ".python-version").read_text("utf-8").strip()
+# Install Backend reads the lock file and pip's configuration in the same way.
+locked, mirrors = (
+    SimpleNamespace(**runpy.run_path(str(ADDON / "backend" / f"{name}.py"))) for name in ("locked", "mirrors")
+)
+LOCK = locked.Lock(ROOT)
 
 # The Python for which each Blender comes as a wheel, and the wheel.
-BLENDERS = {"4.2": ("3.11", "bpy==4.2.*", "numpy<2"), "5": ("3.13", "bpy==5.*", "numpy")}
-# Blender's names for platforms, and the wheels that run on each.
+NEWEST_BLENDER = "3.13", "bpy==5.3.1"
+OLDER_BLENDERS = {"4.2": ("3.11", "bpy==4.2.*", "numpy<2"), "4.5": ("3.11", "bpy==4.5.*", "numpy<2")}
+BLENDER_TEST_TOOLS = "hypothesis", "psutil", "pytest", "scipy"
+# Blender's names for platforms; uv's, for libraries and for Python; and the wheels that run on each.
 PLATFORMS = {
-    "linux-x64": ["manylinux2014_x86_64", *(f"manylinux_2_{glibc}_x86_64" for glibc in range(17, 29))],
-    "windows-x64": ["win_amd64"],
-    "macos-arm64": ["macosx_14_0_arm64"],
+    "linux-x64": (
+        "x86_64-manylinux_2_28",
+        "linux-x86_64-gnu",
+        ["manylinux2014_x86_64", *(f"manylinux_2_{glibc}_x86_64" for glibc in range(17, 29))],
+    ),
+    "windows-x64": ("x86_64-pc-windows-msvc", "windows-x86_64-none", ["win_amd64"]),
+    "macos-arm64": ("aarch64-apple-darwin", "macos-aarch64-none", ["macosx_14_0_arm64"]),
 }
-CPU_TORCH = "https://download.pytorch.org/whl/cpu/torch/"  # on Linux, PyPI's torch needs CUDA's gigabytes
+_NO_TESTS = 5  # pytest's exit code
 
 
-def run(*command: str | Path) -> None:
-    if code := subprocess.run(command, cwd=ROOT, check=False).returncode:
+def run(*command: str | Path, variables: dict[str, str] | None = None, tolerated: int = 0) -> int:
+    code = subprocess.run(command, cwd=ROOT, env=os.environ | (variables or {}), check=False).returncode
+    if code not in (0, tolerated):
         raise SystemExit(code)
+    return code
 
 
-def python_in(venv: Path) -> Path:
-    return venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+def program(venv: Path, name: str = "python") -> Path:
+    return venv / (f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}")
 
 
-PYTHON = python_in(VENV)
+def outdated(venv: Path, *wanted: object) -> Iterator[Path]:
+    """Yields the environment if it has to be made, and then notes what it was made from."""
+    stamp, record = venv / "installed.txt", repr((ROOT, wanted))
+    if not (program(venv).exists() and stamp.exists() and stamp.read_text("utf-8") == record):
+        print(f"Making {venv.name}", flush=True)
+        yield venv
+        stamp.write_text(record, "utf-8")
 
 
-def make_venv(venv: Path, version: str, wanted: bytes, *requirements: str | Path) -> None:
-    stamp = venv / "installed.txt"
-    if stamp.exists() and stamp.read_bytes() == wanted:
-        return
-    python = sys.executable if sys.version.startswith(f"{version}.") else shutil.which(f"python{version}")
-    if not python:
-        raise SystemExit(f"This Blender's wheel needs Python {version}. Install it, then run this again.")
-    run(python, "-m", "venv", venv)
-    run(python_in(venv), "-m", "pip", "install", "--quiet", *requirements)
-    stamp.write_bytes(wanted)
+@cache
+def uv_venv() -> Path:
+    for venv in outdated(ROOT / ".venv-uv", LOCK.pin("uv")):
+        run(sys.executable, "-m", "venv", "--clear", venv)
+        run(program(venv), "-m", "pip", "install", "--quiet", "--quiet", LOCK.pin("uv"))
+    return ROOT / ".venv-uv"
+
+
+def uv(*arguments: str | Path, **variables: str) -> None:
+    run(program(uv_venv(), "uv"), *arguments, variables=mirrors.uv_variables() | variables)
+
+
+def make_venv(venv: Path, version: str) -> None:
+    """uv downloads a Python that the machine lacks. pyenv shows one only when it is asked for."""
+    uv("venv", "--quiet", "--clear", "--no-project", "--python", version, venv, PYENV_VERSION=version)
+
+
+def setup_blender(place: Path, version: str, *requirements: str) -> Path:
+    for venv in outdated(place, version, requirements, BLENDER_TEST_TOOLS):
+        make_venv(venv, version)
+        uv("pip", "install", "--quiet", "--python", venv, *requirements, *BLENDER_TEST_TOOLS)
+    return program(place)
 
 
 def setup() -> None:
-    """Makes .venv, with the backend's requirements, Blender (bpy) and the test tools."""
-    wanted = b"".join(path.read_bytes() for path in (PINS, BACKEND_PINS, ROOT / "pyproject.toml")) + bytes(
-        ROOT
-    )
-    make_venv(VENV, "3.11", wanted, "--requirement", PINS, "--editable", ROOT)
-    print(f"Backend Python: {PYTHON}", flush=True)
+    """Makes .venv, with the backend and the test tools, and .venv-blender, with Blender (bpy)."""
+    sources = [crc32((ROOT / name).read_bytes()) for name in (".python-version", "uv.lock", "pyproject.toml")]
+    for venv in outdated(VENV, sources):
+        make_venv(venv, PYTHON_VERSION)
+        requirements = venv / "requirements.txt"
+        uv(*LOCK.export(requirements), "--all-extras", "--group", "dev")
+        uv("pip", "sync", "--quiet", "--python", venv, requirements)
+        uv("pip", "install", "--quiet", "--python", venv, "--no-deps", "--editable", ROOT)
+    setup_blender(BLENDER_VENV, *NEWEST_BLENDER)
+    print(f"Backend Python: {program(VENV)}", flush=True)
 
 
-def package(folder: Path = ROOT / "dist", offline: str = "", python: str = "3.11") -> Path:
+def package(folder: Path = ROOT / "dist", offline: str = "") -> Path:
     """Writes dist/partwise-<version>.zip, which Blender installs."""
-    addon = ROOT / "blender_addon"
-    manifest = (addon / "blender_manifest.toml").read_text("utf-8")
-    ending = f"-{offline}-py{python}" if offline else ""
-    target = folder / f"partwise-{tomllib.loads(manifest)['version']}{ending}.zip"
+    manifest = (ADDON / "blender_manifest.toml").read_text("utf-8")
+    facts = tomllib.loads(manifest)
+    target = folder / f"partwise-{facts['version']}{offline and '-'}{offline}.zip"
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as wheels:
+    with tempfile.TemporaryDirectory() as carried:
         if offline:
-            download_wheels(Path(wheels), offline, python)
-            manifest = manifest.replace("license =", f'platforms = ["{offline}"]\nlicense =')
+            download_wheels(Path(carried), offline)
+            download_python(Path(carried), offline)
+            manifest = manifest.replace(json.dumps(facts["platforms"]), json.dumps([offline]))
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("blender_manifest.toml", manifest)
-            for path in (ROOT / "LICENSE", BACKEND_PINS):
-                archive.write(path, path.relative_to(ROOT))
-            for source, base in ((addon, addon), (ROOT / "backend" / "partwise", ROOT)):
+            archive.write(ROOT / "LICENSE", "LICENSE")
+            for name in (".python-version", "pyproject.toml", "uv.lock"):
+                archive.write(ROOT / name, f"bundled/{name}")
+            for source, place in ((ADDON, ""), (ROOT / "backend" / "partwise", "bundled/partwise")):
                 for path in sorted(source.rglob("*")):
                     if path.is_file() and "__pycache__" not in path.parts and path.suffix != ".toml":
-                        archive.write(path, path.relative_to(base))
-            for path in sorted(Path(wheels).iterdir()):
-                archive.write(path, f"offline-wheels/{path.name}", zipfile.ZIP_STORED)
+                        archive.write(path, Path(place, path.relative_to(source)))
+            for path in sorted(Path(carried).iterdir()):
+                archive.write(path, f"offline/{path.name}", zipfile.ZIP_STORED)
     print(f"Wrote {target}", flush=True)
     return target
 
 
-def download_wheels(folder: Path, platform: str, python: str) -> None:
-    """pip would choose torch's requirements by this machine's platform, so they are listed for it."""
-    download = [
-        sys.executable,
-        "-m",
-        "pip",
-        "download",
-        "--quiet",
-        "--dest",
-        str(folder),
-        "--only-binary",
-        ":all:",
-    ]
-    download += ["--python-version", python, *(f"--platform={tag}" for tag in PLATFORMS[platform])]
-    torch, *others = re.findall(r"^\w\S*", BACKEND_PINS.read_text("utf-8"), re.MULTILINE)
-    links = os.environ.get("PARTWISE_TORCH_LINKS", CPU_TORCH) if platform.startswith("linux") else ""
-    run(*download, "--no-deps", torch, *["--find-links", links] * bool(links))
-    with zipfile.ZipFile(next(folder.glob("torch-*.whl"))) as wheel:
-        name = next(name for name in wheel.namelist() if name.endswith(".dist-info/METADATA"))
-        needs = re.findall(r"^Requires-Dist: (.*?)\r?$", wheel.read(name).decode(), re.MULTILINE)
-    if platform.startswith("linux") and any("nvidia" in need for need in needs):
-        raise SystemExit(f"pip found only the CUDA build of torch. It could not reach {links}.")
-    run(*download, *others, "colorama", *(need for need in needs if ";" not in need))
+def download_wheels(folder: Path, platform: str) -> None:
+    """The locked ones, for the CPU. pip would choose them by this machine's platform, so uv lists them."""
+    triple, _, tags = PLATFORMS[platform]
+    requirements, is_linux = folder / "requirements.txt", platform.startswith("linux")
+    with tempfile.TemporaryDirectory() as work:
+        exported = Path(work, "all.txt")
+        uv(*LOCK.export(exported, with_torch=not is_linux), "--no-hashes")
+        options = "--quiet", "--no-deps", "--no-header", "--no-annotate", "--output-file", requirements
+        target = "--python-platform", triple, "--python-version", PYTHON_VERSION
+        uv("pip", "compile", exported, *options, *target, MACOSX_DEPLOYMENT_TARGET="14")
+    download = [program(uv_venv()), "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
+    download += ["--python-version", PYTHON_VERSION, *(f"--platform={tag}" for tag in tags)]
+    if is_linux:  # PyPI's torch needs CUDA's gigabytes
+        torch, links = f"{LOCK.pin('torch')}+cpu", locked.torch_links("cpu")
+        if run(*download, "--find-links", links, torch, tolerated=1):
+            raise SystemExit(f"{links} did not give {torch}. PARTWISE_TORCH_LINKS can name another place.")
+        requirements.write_text(f"{requirements.read_text('utf-8')}{torch}\n", "utf-8")
+        download += ["--find-links", folder]
+    run(*download, "--requirement", requirements, LOCK.pin("uv"))
+
+
+def download_python(folder: Path, platform: str) -> None:
+    wanted = f"cpython-{PYTHON_VERSION}-{PLATFORMS[platform][1]}"
+    query = "python", "list", wanted, "--only-downloads", "--all-platforms", "--all-arches"
+    listing = subprocess.check_output([program(uv_venv(), "uv"), *query, "--output-format=json"])
+    try:
+        with urlopen(json.loads(listing)[0]["url"], timeout=60) as download:
+            (folder / "python.tar.gz").write_bytes(download.read())
+    except OSError as error:
+        print(
+            f"Python cannot be fetched ({error}). The target machine needs Python {PYTHON_VERSION} installed."
+        )
 
 
 def demo() -> None:
     """Sets up, then in real Blender generates furniture, completes a scan and renders both."""
     setup()
-    run(PYTHON, ROOT / "scripts" / "demo.py", package(), ROOT / "out" / "demo")
+    run(program(BLENDER_VENV), ROOT / "scripts" / "demo.py", package(), ROOT / "out" / "demo")
 
 
 def test(*arguments: str) -> None:
-    """Sets up, then runs ruff, mypy and pytest. Further arguments go to pytest."""
+    """Sets up, then runs ruff, mypy, import-linter and pytest. Further arguments go to pytest."""
     setup()
-    run(PYTHON, "-m", "ruff", "check")
-    run(PYTHON, "-m", "ruff", "format", "--check")
-    run(PYTHON, "-m", "mypy")
-    run(PYTHON, "-m", "pytest", *arguments)
+    run(program(VENV, "ruff"), "check")
+    run(program(VENV, "ruff"), "format", "--check")
+    run(program(VENV, "mypy"))
+    run(program(VENV, "lint-imports"))
+    # Each environment passes over the other's tests: see tests/conftest.py.
+    codes = [run(program(v), "-m", "pytest", *arguments, tolerated=_NO_TESTS) for v in (VENV, BLENDER_VENV)]
+    if all(codes):
+        raise SystemExit(_NO_TESTS)
 
 
 def test_blenders(*arguments: str) -> None:
-    """Runs the add-on's tests on Blender 4.2 and on the newest 5.x. That needs Python 3.13 as well."""
+    """Runs the add-on's tests on Blender 4.2 and 4.5."""
     setup()
-    os.environ["PARTWISE_PYTHON"] = str(PYTHON)
-    for name, (python, *requirements) in BLENDERS.items():
-        venv = ROOT / f".venv-blender-{name}"
-        make_venv(
-            venv,
-            python,
-            repr(requirements).encode(),
-            *requirements,
-            "pytest",
-            "hypothesis",
-            "scipy",
-            "psutil",
-        )
-        run(
-            python_in(venv),
-            "-m",
-            "pytest",
-            "-o",
-            "pythonpath=. scripts tests backend",
-            "tests/in_blender",
-            *arguments,
-        )
+    for name, wheel in OLDER_BLENDERS.items():
+        run(setup_blender(ROOT / f".venv-blender-{name}", *wheel), "-m", "pytest", *arguments)
 
 
 def main() -> None:
@@ -160,16 +194,13 @@ def main() -> None:
     }
     here = {"win32": "windows-x64", "darwin": "macos-arm64"}.get(sys.platform, "linux-x64")
     parsers[package].add_argument(
-        "--offline", nargs="?", const=here, default="", choices=PLATFORMS, help="carry the backend's wheels"
-    )
-    parsers[package].add_argument(
-        "--python", default="3.11", help="of the Blender that it is for: 3.13 from Blender 5.1"
+        "--offline", nargs="?", const=here, default="", choices=PLATFORMS, help="carry the whole backend"
     )
     parsed, rest = parser.parse_known_args()
     if parsed.command.startswith("test"):
         (test if parsed.command == "test" else test_blenders)(*rest)
     elif parser.parse_args().command == "package":
-        package(offline=parsed.offline, python=parsed.python)
+        package(offline=parsed.offline)
     else:
         (setup if parsed.command == "setup" else demo)()
 

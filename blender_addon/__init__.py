@@ -1,11 +1,12 @@
-"""Partwise in Blender. The models run in another process: see client.py."""
+"""Partwise in Blender. The models run in another process: see backend/client.py."""
 
 from typing import Any
 
 import bpy
 
-from . import backend_link, command
-from .operators import backend, complete, decompose, edit, files, generate, tidy
+from . import command
+from .backend import link
+from .operators import complete, decompose, edit, files, generate, installation, tidy
 from .ui import menus, panels, warm_up
 from .ui.preferences import PartwisePreferences
 from .ui.settings import PartwiseSettings
@@ -14,7 +15,7 @@ from .ui.switches import CompletionSwitches
 
 _OPERATORS = [
     operator
-    for module in (backend, generate, complete, decompose, edit, tidy, files)
+    for module in (installation, generate, complete, decompose, edit, tidy, files)
     for operator in module.OPERATORS
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
@@ -35,7 +36,7 @@ def register() -> None:
 
 def unregister() -> None:
     warm_up.stop()
-    backend_link.restart()
+    link.restart()
     bpy.utils.unregister_cli_command(_commands.pop())
     for menu, draw in menus.ENTRIES:
         menu.remove(draw)

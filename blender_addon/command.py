@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from . import backend_link
+from .backend import environment, link
 from .shared import errors
 
 
@@ -20,7 +20,7 @@ def _install(arguments: list[str]) -> int:
         "blender -c partwise install", description="Builds the backend's environment."
     )
     parser.add_argument("--cpu-only", action="store_true", help="the small build, even if there is a GPU")
-    job = backend_link.install(parser.parse_args(arguments).cpu_only)
+    job = link.install(parser.parse_args(arguments).cpu_only)
     while not job.finished(within=5):
         print(f"{job.doing}: {job.share:.0%}", flush=True)
     job.result()
@@ -29,9 +29,11 @@ def _install(arguments: list[str]) -> int:
 
 
 def _pass_on(arguments: list[str]) -> int:
-    if not backend_link.is_ready():
+    if not link.is_ready():
         raise errors.PartwiseError("Install the backend first: blender --online-mode -c partwise install")
     if arguments[:1] == ["render"]:
-        arguments = ["render", "--blender", backend_link.blender(), *arguments[1:]]
-    with backend_link.python().start("partwise.lifeline", "partwise", *arguments) as process:
+        arguments = ["render", "--blender", link.blender(), *arguments[1:]]
+    with environment.supervised(
+        [link.python(), "-m", "partwise", *arguments], environment.VARIABLES
+    ) as process:
         return process.wait()

@@ -1,40 +1,46 @@
-"""The modules that Blender shares with the backend. None of them needs more than numpy.
+"""The backend's core, which Blender shares.
 
-In the installed add-on the backend lies under `backend/`; in the repository it lies beside us.
+In the installed add-on the backend lies under `bundled/`; in the repository it lies beside us.
 """
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from partwise import (
+    from partwise.core import (
         arrays,
         assembly,
         capture,
         card,
-        completions,
         errors,
         finishes,
-        lifeline,
+        helper,
+        mesh,
         options,
+        results,
+        superquadric,
+        transforms,
+        viewpoints,
         wire,
     )
-    from partwise.geometry import framing, mesh, superquadric, transforms
 else:
-    from .backend.partwise import (
+    from .bundled.partwise.core import (
         arrays,
         assembly,
         capture,
         card,
-        completions,
         errors,
         finishes,
-        lifeline,
+        helper,
+        mesh,
         options,
+        results,
+        superquadric,
+        transforms,
+        viewpoints,
         wire,
     )
-    from .backend.partwise.geometry import framing, mesh, superquadric, transforms
 
 __all__ = [
-    "arrays", "assembly", "capture", "card", "completions", "errors", "finishes", "framing",
-    "lifeline", "mesh", "options", "superquadric", "transforms", "wire",
+    "arrays", "assembly", "capture", "card", "errors", "finishes", "helper", "mesh",
+    "options", "results", "superquadric", "transforms", "viewpoints", "wire",
 ]  # fmt: skip

@@ -20,6 +20,8 @@ from typing import Any
 
 import scratch_blender
 
+BLENDER_PYTHON = f"{sys.prefix}-blender/bin/python"
+
 Calls = Iterator[Callable[[], Any]]  # what comes between them is not timed
 
 
@@ -68,7 +70,7 @@ def api_calls(case: Case, work: Path) -> Calls:
 
 def shell_calls(case: Case, work: Path) -> Calls:
     """The command's own function. Even when warm, it loads the pack, and reads and writes files."""
-    from partwise.cli import main
+    from partwise.app.cli import main
 
     for item in case.inputs:
         arguments = {
@@ -99,7 +101,7 @@ def operator_calls(case: Case, work: Path) -> Calls:
             bpy.ops.wm.ply_import(filepath=item)
             options = {"samples": case.count} if case.job == "complete" else {}
             yield partial(getattr(bpy.ops.partwise, case.job), **options)
-    scratch_blender.addon_module("backend_link").shut_down()  # so that the worker's memory is counted
+    scratch_blender.addon_module("backend.link").shut_down()  # so that the worker's memory is counted
 
 
 DOORS = {"API": api_calls, "shell": shell_calls, "operator": operator_calls}
@@ -122,9 +124,8 @@ def measure(door: str, case: dict, archive: str, work: str, started: float) -> N
 def row(door: str, case: Case, archive: Path) -> str:
     with tempfile.TemporaryDirectory() as work:
         task = {"door": door, "case": asdict(case), "archive": str(archive), "work": work, "started": time()}
-        child = subprocess.Popen(
-            [sys.executable, __file__, "--measure", json.dumps(task)], stdout=subprocess.DEVNULL
-        )
+        python = BLENDER_PYTHON if door == "operator" else sys.executable
+        child = subprocess.Popen([python, __file__, "--measure", json.dumps(task)], stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise SystemExit(f"{case.name} failed through the {door}.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import scratch_blender
-from partwise.card import categories, read_card
+from partwise.core.card import categories, read_card
 
 COLUMNS, ROWS = 10, 4
 

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from partwise import card
+from partwise.core import card
 from partwise.jobs.evaluate import Scores
 from partwise.training.loop import train
 from reproduction import factor_runs, factor_scores, pictures, spa_runs, spa_scores

@@ -8,13 +8,13 @@ Shapes that differ by under 1% of the diagonal in every size may be shared or no
 import argparse
 
 import numpy as np
-from partwise.assembly import Assembly
-from partwise.data.sources import program_piece
+from partwise.core.assembly import Assembly
+from partwise.core.mesh import Mesh
+from partwise.core.transforms import Z, apply, rotation, scaling, translation
 from partwise.geometry.distance import part_distances
-from partwise.geometry.mesh import Mesh
 from partwise.geometry.points import diagonal
-from partwise.geometry.transforms import Z, apply, rotation, scaling, translation
 from partwise.jobs.decompose import decompose
+from partwise.training.data.sources import program_piece
 
 
 def groups_are_right(piece: Assembly, random: np.random.Generator, as_points: bool) -> bool:

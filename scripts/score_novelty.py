@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from partwise.arrays import Floats
-from partwise.data.corpus import Corpus
-from partwise.geometry.mesh import Mesh
+from partwise.core.arrays import Floats
+from partwise.core.mesh import Mesh
 from partwise.geometry.points import chamfers, normalising
 from partwise.io.read import read_shape
 from partwise.jobs.generate import generate
-from partwise.pack import bundled_pack
+from partwise.models.pack import bundled_pack
+from partwise.training.data.corpus import Corpus
 from partwise.training.generator import encode_known, known_slots
 from partwise.training.recipe import Data
 from scipy.spatial import KDTree

@@ -2,18 +2,20 @@
 
 import importlib
 import os
-import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 ADDON = "bl_ext.user_default.partwise"
+BACKEND_PYTHON = (
+    Path(__file__).parents[1] / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+)
 
 
 def install(archive: Path, profile: Path) -> None:
-    """Call it before anything imports bpy. Unless told otherwise, the backend uses this Python."""
+    """Call it before anything imports bpy. Unless told otherwise, the backend is that of .venv."""
     os.environ["BLENDER_USER_RESOURCES"] = str(profile)
-    os.environ.setdefault("PARTWISE_PYTHON", sys.executable)
+    os.environ.setdefault("PARTWISE_PYTHON", str(BACKEND_PYTHON))
     import bpy
 
     bpy.ops.extensions.package_install_files(

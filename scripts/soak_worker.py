@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from partwise import wire
+from partwise.core import wire
+from partwise.core.options import FURNITURE
 from partwise.io.read import read_scan
-from partwise.options import FURNITURE
 
 SHARES = {"generate": 0.6, "resize": 0.15, "vary": 0.09, "complete": 0.08, "decompose": 0.08}
 
@@ -27,7 +27,7 @@ def ask(worker: subprocess.Popen, job: str, arguments: dict) -> wire.Message:
 
 def main(folder: Path) -> None:
     scans, random = [read_scan(path) for path in sorted(folder.glob("*.ply"))], np.random.default_rng(0)
-    command, piece, errors = [sys.executable, "-m", "partwise.worker"], None, 0
+    command, piece, errors = [sys.executable, "-m", "partwise.app.worker"], None, 0
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         for number, job in enumerate(
             ["generate", *random.choice(list(SHARES), 1999, p=list(SHARES.values()))], 1

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from partwise import devices
+from partwise.models import devices
 from partwise.models.tensors import to_tensor
 from partwise.training import generator
 from partwise.training.loop import Objective

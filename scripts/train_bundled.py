@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from partwise.card import BUNDLED
-from partwise.pack import Pack, write_pack
+from partwise.core.card import BUNDLED
+from partwise.models.pack import Pack, write_pack
 from partwise.training.loop import seconds_per_step, train, validate
-from partwise.training.recipe import RECIPES, Data, starting_model
+from partwise.training.recipe import MODELS, Data, model_stages, starting_model
 
 TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are stylised, and of no true size
 LIMITS = [
@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("furniture", type=Path, help="the open furniture: CATEGORY/*.ply, and credits.csv")
     parser.add_argument("run", type=Path, help="a folder for prepared data (8 GB) and checkpoints")
-    parser.add_argument("--only", choices=RECIPES)
+    parser.add_argument("--only", choices=MODELS)
     parser.add_argument("--start", type=Path, metavar="PACK", help="give this pack another round of training")
     parser.add_argument("--budget", type=float, default=1, help="a factor on every stage's steps")
     parser.add_argument("--out", type=Path, default=BUNDLED)
@@ -46,9 +46,9 @@ def main() -> None:
     models: dict[str, Any] = {}
     stages, core_seconds = {}, 0.0
     start = Pack(arguments.start) if arguments.start else None
-    for name in [arguments.only] if arguments.only else RECIPES:
+    for name in [arguments.only] if arguments.only else MODELS:
         models[name] = starting_model(name, start)
-        for stage in RECIPES[name](models[name], data):
+        for stage in model_stages(name, models[name], data):
             stage = replace(stage, steps=round(stage.steps * arguments.budget))
             train(stage, arguments.run)
             before = start.card["training"][stage.name]["steps"] if start else 0

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from partwise.geometry.transforms import Z, apply, rotation, scaling, translation
+from partwise.core.transforms import Z, apply, rotation, scaling, translation
 from partwise.io.read import read_shape
 from partwise.io.write import write_points
 

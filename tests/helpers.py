@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from partwise.data.programs import draw
-from partwise.geometry.mesh import Mesh, join
-from partwise.geometry.superquadric import tessellate
-from partwise.geometry.transforms import translation
+from partwise.core.mesh import Mesh, join
+from partwise.core.superquadric import tessellate
+from partwise.core.transforms import translation
 from scipy.spatial import KDTree
 
+STORED = Path(__file__).parent / "stored"
 SCRIPTS = Path(__file__).parents[1] / "scripts"
 
 
@@ -75,4 +75,6 @@ def gaps(points, targets):
 
 
 def program_pieces(category, count):
+    from partwise.training.data.programs import draw  # which Blender's Python cannot load
+
     return [draw(category, seed) for seed in range(count)]

@@ -17,10 +17,11 @@ _HOMES = {
     "jobs.train": ("train",),
     "jobs.evaluate": ("evaluate",),
     "io.read": ("read_scan",),
+    "io.assemblies": ("read_assembly",),
     "io.write": ("write_assembly", "write_completion"),
-    "assembly": ("Assembly",),
-    "pack": ("Pack",),
-    "errors": ("PartwiseError", "Doubt", "Notice"),
+    "core.assembly": ("Assembly",),
+    "models.pack": ("Pack",),
+    "core.errors": ("PartwiseError", "Doubt", "Notice"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

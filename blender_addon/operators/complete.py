@@ -3,11 +3,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import backend_link
-from ..client import Job
+from ..backend import link
+from ..backend.client import Job
 from ..scene import completions, selection
-from ..shared import capture, errors
-from ..shared import completions as results
+from ..shared import capture, errors, results
 from ..ui.settings import CompleteOptions
 from .job import JobOperator, Status
 
@@ -37,7 +36,7 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
         self._name, self._uids = selection.name_of(context, chosen), {source.session_uid for source in chosen}
         self._sources = [selection.Snapshot(source, graph) for source in chosen]
         doubted.clear()
-        return backend_link.submit(
+        return link.submit(
             "complete",
             scan=capture.combine([source.scan for source in self._sources]).to_message(),
             method=self.method.lower(),

@@ -3,8 +3,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import backend_link
-from ..client import Job
+from ..backend import link
+from ..backend.client import Job
 from ..scene import completions, pieces, selection
 from ..shared import assembly
 from ..ui.settings import DecomposeOptions
@@ -17,7 +17,7 @@ class _Decomposing(DecomposeOptions, JobOperator):
     ) -> Job:
         self._name, self._shape = name, selection.read(context, chosen)
         vertices, faces = self._shape
-        return backend_link.submit("decompose", vertices=vertices, faces=faces, detail=self.detail, up=up)
+        return link.submit("decompose", vertices=vertices, faces=faces, detail=self.detail, up=up)
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         piece, name = assembly.Assembly.from_json(result["assembly"]), f"{self._name} Parts"

@@ -8,8 +8,8 @@ import numpy as np
 from bpy.props import FloatProperty, IntProperty
 from mathutils import Matrix, Vector
 
-from .. import backend_link
-from ..client import Job
+from ..backend import link
+from ..backend.client import Job
 from ..scene import edits, layout, pieces
 from ..shared import assembly, errors, options
 from ..ui.settings import VaryOptions, side
@@ -54,7 +54,7 @@ class _Varying(PieceOperator):
                 "Every part is selected or edited by hand. Select only the parts to keep."
             )
         seeds = [(self.seed + number) % options.MAX_SEED for number in range(count)]
-        return backend_link.submit("vary", piece=piece, seeds=seeds, strength=strength, keep=self._keep)
+        return link.submit("vary", piece=piece, seeds=seeds, strength=strength, keep=self._keep)
 
     def kept_parts(self, root: bpy.types.Object) -> list[bpy.types.Object]:
         parts = pieces.parts_of(root)
@@ -122,9 +122,7 @@ class PARTWISE_OT_blend(PieceOperator):
         ]
         if len(others) != 1:
             raise errors.PartwiseError("Select exactly two pieces to blend.")
-        return backend_link.submit(
-            "blend", pieces=[piece, pieces.read(others[0]).to_json()], share=self.share
-        )
+        return link.submit("blend", pieces=[piece, pieces.read(others[0]).to_json()], share=self.share)
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         source, piece = self.find_piece(), assembly.Assembly.from_json(result)
@@ -154,7 +152,7 @@ class PARTWISE_OT_resize(PieceOperator):
     def submit(self, context: bpy.types.Context) -> Job:
         root, piece = self.take_piece(context)
         size = np.divide((self.width, self.depth, self.height), _scale(root))
-        return backend_link.submit("resize", piece=piece, size=size.tolist())
+        return link.submit("resize", piece=piece, size=size.tolist())
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         edits.refit(self.find_piece(), assembly.Assembly.from_json(result))

@@ -1,26 +1,49 @@
-"""The operators that start from a file: a scan, or a render job."""
+"""The operators that start from a file: a scan, an assembly, or a render job."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from .. import backend_link
-from ..client import Job
-from ..scene import layout, scans
-from ..shared import capture, errors, options, transforms
+from ..backend import link
+from ..backend.client import Job
+from ..scene import layout, pieces, scans
+from ..shared import assembly, capture, errors, options, transforms
 from ..ui.settings import AXES
 from .complete import show_colours
 from .job import JobOperator, Status
 
 
-class PARTWISE_OT_import_scan(JobOperator):
+class ImportOperator(JobOperator):
+    bl_options = {"UNDO"}  # noqa: RUF012 (Blender's own convention)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        if self.filepath:
+            return super().invoke(context, event)
+        self._browsing = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> Status:
+        if not getattr(self, "_browsing", False):
+            return super().execute(context)
+        # The file browser calls this, and would freeze the window, so a second call does the reading.
+        again = getattr(bpy.ops.partwise, self.bl_idname.rpartition("_OT_")[2])
+        again("INVOKE_DEFAULT", True, **self.as_keywords(ignore=("filter_glob",)))
+        return {"CANCELLED"}
+
+    def path(self) -> str:
+        return os.path.abspath(bpy.path.abspath(self.filepath))
+
+
+class PARTWISE_OT_import_scan(ImportOperator):
     """Add a mesh or a point cloud from a scanner's file, with its colours and its full precision"""
 
     bl_idname = "partwise.import_scan"
     bl_label = "Import Scan"
-    bl_options = {"UNDO"}  # noqa: RUF012 (Blender's own convention)
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(
         default=";".join(f"*{suffix}" for suffix in options.SCAN_SUFFIXES), options={"HIDDEN"}
@@ -34,22 +57,8 @@ class PARTWISE_OT_import_scan(JobOperator):
         name="Scale", description="0.001 for a file in millimetres", default=1, min=1e-6, precision=4
     )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
-        if self.filepath:
-            return super().invoke(context, event)
-        self._browsing = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: bpy.types.Context) -> Status:
-        if not getattr(self, "_browsing", False):
-            return super().execute(context)
-        # The file browser calls this, and would freeze the window, so a second call does the reading.
-        bpy.ops.partwise.import_scan("INVOKE_DEFAULT", True, **self.as_keywords(ignore=("filter_glob",)))
-        return {"CANCELLED"}
-
     def submit(self, context: bpy.types.Context) -> Job:
-        return backend_link.submit("import_scan", path=str(Path(bpy.path.abspath(self.filepath)).resolve()))
+        return link.submit("import_scan", path=self.path())
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         scan, path = capture.Capture.from_message(result), Path(self.filepath)
@@ -59,6 +68,29 @@ class PARTWISE_OT_import_scan(JobOperator):
         show_colours(context, scan.textures or scan.colours)
         scaled = scan.moved(transforms.scaling(self.scale * layout.metre(context.scene)))
         return [scans.add(context.collection, path.stem, scaled)]
+
+
+class PARTWISE_OT_import_assembly(ImportOperator):
+    """Add an editable piece from the JSON that Partwise writes, in the place that the file gives it"""
+
+    bl_idname = "partwise.import_assembly"
+    bl_label = "Import Assembly"
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        return link.submit("import_assembly", path=self.path())
+
+    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
+        piece, metre = assembly.Assembly.from_json(result), layout.metre(context.scene)
+        low, high = piece.bounds()
+        foot = np.array([*(low + high)[:2] / 2, low[2]])
+        if np.linalg.norm(foot) < np.linalg.norm(high - low) / 10:  # as Generate leaves it
+            foot[:] = 0
+        root = pieces.add_root(context.collection, Path(self.filepath).stem, piece)
+        pieces.add_parts(context.collection, root, piece.moved(transforms.translation(-foot)))
+        root.location, root.scale = metre * foot, (metre,) * 3
+        return [root]
 
 
 class PARTWISE_OT_render(JobOperator):
@@ -77,9 +109,7 @@ class PARTWISE_OT_render(JobOperator):
         if not self.job or not self.out:
             raise errors.PartwiseError("Name a job file and an output folder.")
         job, out = (str(Path(bpy.path.abspath(path)).resolve()) for path in (self.job, self.out))
-        return backend_link.submit(
-            "render", job=job, out=out, blender=backend_link.blender(), workers=self.workers
-        )
+        return link.submit("render", job=job, out=out, blender=link.blender(), workers=self.workers)
 
     def finish(self, context: bpy.types.Context, result: Any) -> None:
         for name, error in result["failures"].items():
@@ -87,4 +117,4 @@ class PARTWISE_OT_render(JobOperator):
         self.report({"INFO"}, f"Rendered {result['rendered']} and kept {result['kept']}")
 
 
-OPERATORS = [PARTWISE_OT_import_scan, PARTWISE_OT_render]
+OPERATORS = [PARTWISE_OT_import_scan, PARTWISE_OT_import_assembly, PARTWISE_OT_render]

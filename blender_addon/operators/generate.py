@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from .. import backend_link
-from ..client import Job
+from ..backend import link
+from ..backend.client import Job
 from ..scene import layout, objects, pieces
 from ..shared import assembly, errors, options
 from ..ui.settings import GenerateOptions
@@ -21,7 +21,7 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
     def submit(self, context: bpy.types.Context) -> Job:
         seeds = list(range(self.seed, self.seed + self.count))
         wants_points = self.output != "PARTS"
-        return backend_link.submit(
+        return link.submit(
             "generate",
             category=self.category,
             seeds=seeds,

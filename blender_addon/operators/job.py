@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from .. import backend_link
-from ..client import Job
+from ..backend import link
+from ..backend.client import Job
 from ..scene import selection
 from ..shared import errors
 from ..ui import redraw
@@ -45,8 +45,8 @@ class JobOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        missing = cls.needs_backend and not backend_link.is_ready()
-        obstacle = backend_link.NOT_INSTALLED if missing else cls.obstacle(context)
+        missing = cls.needs_backend and not link.is_ready()
+        obstacle = link.NOT_INSTALLED if missing else cls.obstacle(context)
         cls.poll_message_set(obstacle)
         return not obstacle
 
@@ -95,7 +95,7 @@ class JobOperator(bpy.types.Operator):
         self.finish(context, self.outcome(job))
         for notice in job.notices:
             self.report({"WARNING"}, notice)
-            backend_link.examination = None  # it may be that the device has changed
+            link.examination = None  # it may be that the device has changed
         return {"FINISHED"}
 
     def reporting(self, action: Callable[[], Status]) -> Status:

@@ -12,11 +12,11 @@ from types import ModuleType
 
 import bpy  # noqa: F401 (as a module, it provides mathutils)
 
-for name, folder in (("partwise_addon", Path(__file__).parents[1]), ("partwise_addon.backend", sys.argv[-1])):
+for name, folder in (("partwise_addon", Path(__file__).parents[1]), ("partwise_addon.bundled", sys.argv[-1])):
     sys.modules[name] = ModuleType(name)
     sys.modules[name].__path__ = [str(folder)]
 try:
-    importlib.import_module("partwise_addon.render.painter").serve()
+    importlib.import_module("partwise_addon.render.server").serve()
 except Exception:
     traceback.print_exc()
-os._exit(1)  # bpy can hang in an ordinary exit while the lifeline's thread runs
+os._exit(1)  # bpy can hang in an ordinary exit while a thread waits on the input

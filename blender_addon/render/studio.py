@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..scene import materials, objects
-from ..shared import arrays, framing, mesh, transforms
+from ..shared import arrays, mesh, transforms, viewpoints
 
 _GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
 
@@ -46,7 +46,7 @@ def new_world() -> tuple[bpy.types.World, bpy.types.Node]:
 
 def add_camera(scene: bpy.types.Scene, lens: float) -> None:
     optics = bpy.data.cameras.new("Camera")
-    optics.lens, optics.sensor_width, optics.sensor_fit = lens, framing.SENSOR, "HORIZONTAL"
+    optics.lens, optics.sensor_width, optics.sensor_fit = lens, viewpoints.SENSOR, "HORIZONTAL"
     scene.camera = bpy.data.objects.new("Camera", optics)
     scene.collection.objects.link(scene.camera)
 
@@ -96,7 +96,7 @@ def photograph(
     stage = bpy.data.scenes.new("Partwise Studio")
     studio = Studio(stage)
     add_camera(stage, lens)
-    aim(stage.camera, framing.framing(corners, size[1] / size[0], azimuth, elevation, lens, 0.06), foot)
+    aim(stage.camera, viewpoints.fit_view(corners, size[1] / size[0], azimuth, elevation, lens, 0.06), foot)
     studio.follow(stage.camera, foot)
     for item in subjects:
         stage.collection.objects.link(item)

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ..shared import capture, completions, transforms
+from ..shared import capture, results, transforms
 from . import objects, scans
 from .selection import Snapshot
 
@@ -15,7 +15,7 @@ _MOST_LEFT_OUT = 300_000
 def add(
     collection: bpy.types.Collection,
     name: str,
-    alternatives: list[completions.Completion],
+    alternatives: list[results.Completion],
     sources: list[Snapshot],
 ) -> bpy.types.Object:
     """Takes world coordinates. The attribute "added" marks the points that were not scanned."""

@@ -10,6 +10,7 @@ def _add(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 
 def _import(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator("partwise.import_scan", text="Scan (.ply, .las, .e57, .pcd, .xyz ...)")
+    menu.layout.operator("partwise.import_assembly", text="Partwise Assembly (.json)")
 
 
 ENTRIES = [(bpy.types.VIEW3D_MT_add, _add), (bpy.types.TOPBAR_MT_file_import, _import)]

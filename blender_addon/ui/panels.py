@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import bpy
 
-from .. import backend_link
+from ..backend import link
 from ..operators.complete import doubted
 from ..scene import completions, pieces, selection
 from . import warm_up
@@ -21,7 +21,7 @@ class _Sidebar(bpy.types.Panel):
         """Runs the operator with the panel's settings. While its job runs, shows progress."""
         row = self.layout.row()
         row.scale_y = 1.4
-        running = backend_link.running_job()
+        running = link.running_job()
         if running and running.name == job:
             row.progress(factor=running.share, text=f"{running.doing} (Esc cancels)")
             return
@@ -45,7 +45,7 @@ class PARTWISE_PT_setup(_Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return not backend_link.is_ready()
+        return not link.is_ready()
 
     def draw(self, context: bpy.types.Context) -> None:
         draw_installation(self.layout, context)

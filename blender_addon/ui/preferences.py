@@ -3,7 +3,7 @@ import os
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from .. import backend_link, environment, installer
+from ..backend import builds, environment, installer, link
 from ..shared import errors
 from . import warm_up
 
@@ -16,7 +16,7 @@ _DEVICES = [
 
 
 def _changed(preferences: bpy.types.AddonPreferences, context: bpy.types.Context) -> None:
-    backend_link.restart()
+    link.restart()
 
 
 class PartwisePreferences(bpy.types.AddonPreferences):
@@ -41,7 +41,7 @@ class PartwisePreferences(bpy.types.AddonPreferences):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        if backend_link.is_ready():
+        if link.is_ready():
             warm_up.request()
             _draw_facts(layout.box().column(align=True))
         else:
@@ -60,7 +60,7 @@ class PartwisePreferences(bpy.types.AddonPreferences):
 
 
 def _draw_facts(column: bpy.types.UILayout) -> None:
-    examination = backend_link.examination
+    examination = link.examination
     if not examination or not examination.finished():
         column.label(text="The backend has not answered yet", icon="TIME")
         return
@@ -79,9 +79,13 @@ def _draw_facts(column: bpy.types.UILayout) -> None:
 
 
 def draw_installation(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    preferences, job = backend_link.preferences(), backend_link.running_job()
+    preferences, job = link.preferences(), link.running_job()
     build, column = installer.choose_build(preferences.cpu_only), layout.column(align=True)
-    outdated = bool(environment.installed())
+    if obstacle := builds.this_machine().obstacle():
+        for sentence in obstacle.split(". "):
+            column.label(text=sentence, icon="ERROR")
+        return
+    outdated = bool(environment.installed()) and not job
     column.label(
         text="The backend needs rebuilding." if outdated else "The models need PyTorch.", icon="INFO"
     )
@@ -89,7 +93,7 @@ def draw_installation(layout: bpy.types.UILayout, context: bpy.types.Context) ->
         text="Nothing to download" if installer.is_offline() else f"About {build.download:g} GB to download"
     )
     column.label(text=f"{build.disk:g} GB on disk, for the {build.label}")
-    if installer.has_nvidia_driver():
+    if builds.this_machine().gpus:
         layout.prop(preferences, "cpu_only")
     if not installer.is_offline() and not bpy.app.online_access:
         layout.prop(context.preferences.system, "use_online_access")

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from .. import backend_link
+from ..backend import link
 from ..shared import card, errors, options
 
 AXES = [(axis.upper(), axis.upper(), "") for axis in options.UP_AXES]
@@ -49,7 +49,7 @@ class GenerateOptions:
     category: EnumProperty(
         name="Category",
         description="The kind of furniture",
-        items=lambda self, context: _categories_in(backend_link.pack_folder()),
+        items=lambda self, context: _categories_in(link.pack_folder()),
         default=_number("chair"),
     )
     seed: IntProperty(name="Seed", description="The same seed always gives the same piece", min=0)
@@ -84,7 +84,7 @@ class CompleteOptions:
     kind: EnumProperty(
         name="Category",
         description="What the scan shows, if you know",
-        items=lambda self, context: _categories_in(backend_link.pack_folder(), of_scans=True),
+        items=lambda self, context: _categories_in(link.pack_folder(), of_scans=True),
     )
     up: EnumProperty(
         name="Up",

@@ -4,17 +4,13 @@ from contextlib import suppress
 
 import bpy
 
-from .. import backend_link
+from ..backend import link
 from ..shared import errors
 from . import redraw
 
 
 def request() -> None:
-    if (
-        backend_link.examination is None
-        and backend_link.is_ready()
-        and not bpy.app.timers.is_registered(_tick)
-    ):
+    if link.examination is None and link.is_ready() and not bpy.app.timers.is_registered(_tick):
         bpy.app.timers.register(_tick, persistent=True)
 
 
@@ -25,7 +21,7 @@ def stop() -> None:
 
 def _tick() -> float | None:
     with suppress(errors.PartwiseError):  # the first click will say what is wrong
-        if backend_link.running_job() or not (backend_link.examination or backend_link.examine()).finished():
+        if link.running_job() or not (link.examination or link.examine()).finished():
             return 0.3
         redraw()
     return None

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from partwise.arrays import Floats
-from partwise.data.corpus import Corpus, cached
+from partwise.core.arrays import Floats
+from partwise.core.mesh import Mesh
+from partwise.core.transforms import apply
 from partwise.evaluation.clouds import POINTS
-from partwise.geometry.mesh import Mesh
 from partwise.geometry.points import normalising, resample
 from partwise.geometry.solid import Solid
-from partwise.geometry.transforms import apply
 from partwise.io.read import read_shape
+from partwise.training.data.corpus import Corpus, cached
 
 MODELNET = ("bed", "chair", "desk", "dresser", "night_stand", "sofa", "table")
 LEG = 2  # among PartNet's labels

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 import torch
-from partwise.arrays import Floats
-from partwise.data.corpus import Corpus
-from partwise.devices import chosen_device
+from partwise.core.arrays import Floats
+from partwise.core.transforms import apply
 from partwise.evaluation.clouds import POINTS
 from partwise.geometry.frame import Frame
 from partwise.geometry.points import resample
-from partwise.geometry.transforms import apply
+from partwise.models.devices import chosen_device
 from partwise.models.factor_vae import PAPER, Encoding, FactorVae, Field
 from partwise.models.tensors import to_tensor
 from partwise.models.volumes import DenseVolume
 from partwise.training.completer import elbo
+from partwise.training.data.corpus import Corpus
 from partwise.training.loop import Losses, Stage
 from torch import Tensor, nn
 

@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import partwise
 import torch
-from partwise.arrays import Floats
 from partwise.completion import surface
-from partwise.completion.infer import AIR, Inference, occupancies
-from partwise.errors import PartwiseError
+from partwise.completion.occupancy import AIR, Inference, occupancies
+from partwise.core.arrays import Floats
+from partwise.core.errors import PartwiseError
+from partwise.core.mesh import Mesh
 from partwise.evaluation import clouds, surfaces
-from partwise.geometry.mesh import Mesh
 from partwise.geometry.points import resample
 from partwise.jobs.evaluate import Scores, averaged
 from partwise.models.factor_vae import FactorVae
-from partwise.pack import bundled_pack
+from partwise.models.pack import bundled_pack
 from partwise.training.pictures import write_sheet
 
 from .data import Data, read_mesh

@@ -1,13 +1,12 @@
 """The pictures of docs/reproduction.md."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from partwise.arrays import Floats
-from partwise.geometry.transforms import apply
-from partwise.training.pictures import VIEW
+from partwise.core.arrays import Floats
+from partwise.core.transforms import apply
+from partwise.training.pictures import VIEW, write_curves
 
 _METHODS = {
     "uncompleted": "Uncompleted",
@@ -32,15 +31,8 @@ def draw_parts(path: Path, clouds: Floats) -> None:
 
 def draw_curves(path: Path, runs: list[Path]) -> None:
     """For each run, the sum of its last stage's losses."""
-    figure = Figure((12, 5), layout="constrained")
-    for number, run in enumerate(runs, 1):
-        (log,) = {*run.glob("*.jsonl")} - {run / "primitives.jsonl"}
-        entries, axes = list(map(json.loads, log.read_bytes().splitlines())), figure.add_subplot(2, 4, number)
-        for name in ("training", "validation"):
-            axes.plot([e["step"] for e in entries], [sum(e[name].values()) for e in entries], label=name)
-        axes.set(title=run.name, xlabel="step")
-    figure.legend(*axes.get_legend_handles_labels(), loc="lower right")
-    figure.savefig(path, dpi=80)
+    logs = {run.name: log for run in runs for log in run.glob("*.jsonl") if log.stem != "primitives"}
+    write_curves(path, logs)
 
 
 def draw_completions(path: Path, scores: dict[str, dict[str, float]], counts: tuple[int, ...]) -> None:

@@ -8,7 +8,7 @@ import torch
 from partwise.models import factor_vae
 from partwise.models.pointnet import PointNet, features
 from partwise.models.spa_vae import losses
-from partwise.models.spa_vae.primitives import Parts
+from partwise.models.spa_vae.primitives import Primitives
 from partwise.models.sparse_volume import LocalPointNet
 from partwise.models.volumes import DenseVolume, interpolate
 from torch import Tensor
@@ -31,7 +31,9 @@ class DenseChamfer:
         self._to_cloud = squares.min(dim=1).values.view(surface.shape[:3]).mean(dim=2)
         return matches
 
-    def primitives_distance(self, cloud: Tensor, surface: Tensor, parts: Parts, matches: Tensor) -> Tensor:
+    def primitives_distance(
+        self, cloud: Tensor, surface: Tensor, parts: Primitives, matches: Tensor
+    ) -> Tensor:
         return (self._to_cloud * parts.area_shares()).sum(dim=1).mean() + self._to_samples.mean()
 
 

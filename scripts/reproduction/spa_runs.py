@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
-from partwise.devices import chosen_device
+from partwise.models.devices import chosen_device
 from partwise.models.spa_vae.config import PAPER
 from partwise.models.spa_vae.model import SpaVae
 from partwise.models.tensors import to_tensor

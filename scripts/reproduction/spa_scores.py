@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import partwise
 import torch
-from partwise.arrays import Floats, Indices
-from partwise.assembly import Assembly
 from partwise.completion import twins
+from partwise.core.arrays import Floats, Indices
+from partwise.core.assembly import Assembly
 from partwise.evaluation import clouds, parts, sets
 from partwise.geometry.points import chamfers, diagonal, normalising
 from partwise.jobs.evaluate import Scores, averaged
+from partwise.models.pack import bundled_pack
 from partwise.models.spa_vae.model import Decoded, SpaVae
-from partwise.models.spa_vae.primitives import Parts
+from partwise.models.spa_vae.primitives import Primitives
 from partwise.models.tensors import to_array, to_tensor
-from partwise.pack import bundled_pack
 from partwise.training.generator import Fit
 from partwise.training.pictures import write_sheet
 
@@ -79,7 +79,7 @@ def of_bundled(name: str, data: Data, split: str, folder: Path) -> Scores:
 
 def _part_points(model: SpaVae, decoded: Decoded) -> tuple[Floats, Floats]:
     """(batch, parts, n, 3), in canonical position and in place."""
-    posed = Parts.of(decoded.slots)
+    posed = Primitives.of(decoded.slots)
     canonical = posed.select(model.shape_points(decoded))
     return to_array(canonical), to_array(posed.place(canonical))
 

@@ -1,112 +1,125 @@
-"""Asks the factor VAE for the whole object's occupancy."""
+"""Where the whole object is solid: an Occupancy for each alternative. Positions are upright: see Scan."""
 
-from collections.abc import Sequence
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
 
 import numpy as np
-import torch
-from scipy import ndimage
-from torch import Tensor
-from torch.nn import functional
 
-from ..arrays import Floats
-from ..devices import half_precision
-from ..geometry.frame import Frame
-from ..geometry.transforms import affine, apply
-from ..models.factor_vae import Encoding, FactorVae, Field, GridField
-from ..models.tensors import to_tensor
-from ..models.volumes import DenseVolume, hint_row
+from ..core.arrays import Floats
+from ..core.mesh import Mesh
+from ..core.transforms import apply
+from ..geometry.frame import MARGIN, Frame
+from ..geometry.headings import own_frame
+from ..geometry.points import chamfers, distances, resample
+from ..models.devices import on_every_core
+from ..models.pack import Pack
+from ..scans.frames import Frames
+from ..scans.scan import SAMPLE_POINTS, Scan
+from . import surface
+from .occupancy import Draw, Inference, Occupancy, occupancies
+from .scaffold import fit_pieces
 
-SIDE = 81  # of the grid of logits, of which every second and every fourth node form coarser grids
-AIR = -8.0
-# The coarser grid is interpolated. A node is asked for only if it may then be on the wrong side of
-# the surface: if its logit is nearer to the surface's than so many times the curvature there.
-_SURFACE, _DOUBT, _FURTHEST = 0.55, {2: 1.0, 1: 0.3}, 6.5
-_CHUNK = 4096  # queries whose features fit the processor's cache; a GPU takes a hundred times more
-
-
-class Occupancy:
-    """Logits on a grid over the frame's cube. Positions are canonical: see Frame."""
-
-    def __init__(self, logits: Floats, frame: Frame) -> None:
-        self.logits = logits
-        to_grid = affine(np.eye(3) * (SIDE - 1) / 2, (SIDE - 1) / 2)
-        self.to_grid = to_grid @ frame.to_cube() @ np.linalg.inv(frame.to_canonical())
-
-    def at(self, points: Floats) -> Floats:
-        nodes = apply(self.to_grid, points).T
-        return ndimage.map_coordinates(self.logits, nodes, order=1, cval=AIR)
+_BATCH = 10  # alternatives
+_COMPARED = 500  # points of each scaffold
+_RANKED = 16  # scaffolds
+_ON_SCAFFOLD = 0.03  # of the diagonal
+_EXPLAINED = 0.5  # the least share of a scan that lies on its scaffold
+_BURIED = 0.04  # the most of a clean scan that a further alternative may cover up
+_AROUND = 0.018 * np.vstack([np.eye(3), -np.eye(3)])  # a point is covered up if all these are solid
+_WIDE_OPEN = 0.25  # with more of the box beyond the scan, the factor VAE alone gives ragged shapes
 
 
-class Draw(NamedTuple):
-    """One completion, still on the device."""
+def infer(
+    scan: Scan, frames: Frames, category: str, auto: bool, pack: Pack, random: np.random.Generator
+) -> Iterator[list[Occupancy]]:
+    """Random draws, in batches: one for each of the frames.
 
-    field: Field
-    frame: Frame
+    With `auto`, the likeliest comes first, and a scan that says too little gets scaffolds.
+    The first is the same however many follow.
+    """
+    encoded: dict[int, Inference] = {}
 
+    def drawn(frame: Frame, likeliest: bool) -> Draw:
+        if id(frame) not in encoded:
+            encoded[id(frame)] = Inference(pack.completer, scan.sample, frame, category, frames.rough)
+        return encoded[id(frame)].draw(None if likeliest else random)
 
-class Inference:
-    """Encodes a scan once; each completion then costs only the hierarchy and the decoder."""
-
-    def __init__(self, model: FactorVae, points: Floats, frame: Frame, category: str, rough: bool) -> None:
-        self._model, self._frame = model, frame
-        in_cube = apply(frame.to_cube(), points)
-        hints = hint_row(frame.extent, category, model.config.categories, rough)
-        scans = to_tensor([in_cube], model)
-        with half_precision(scans.device):
-            code, volume = model.observe(scans, to_tensor([hints], model))
-        self._observed = Encoding(code.float(), DenseVolume(volume.dense().float()))
-
-    def draw(self, random: np.random.Generator | None = None) -> Draw:
-        """Without randomness, the most likely one."""
-        shapes = self._model.noise_shapes()
-        noise = [random.normal(size=shape) if random else np.zeros(shape) for shape in shapes]
-        field, _ = self._model.field(self._observed, [to_tensor([layer], self._model) for layer in noise])
-        return Draw(field, self._frame)
-
-
-def occupancies(model: FactorVae, draws: Sequence[Draw]) -> list[Occupancy]:
-    grids = _logits(model, draws, to_tensor(np.linspace(-1, 1, SIDE), model))
-    return [Occupancy(grid, draw.frame) for grid, draw in zip(grids, draws, strict=True)]
-
-
-def _logits(model: FactorVae, draws: Sequence[Draw], ticks: Tensor) -> Floats:
-    """(draws, SIDE, SIDE, SIDE), coarse to fine."""
-    with half_precision(ticks.device):
-        grid = GridField([draw.field for draw in draws], ticks)
-
-    def decode(asked: Tensor, stride: int) -> Tensor:
-        nodes = asked.nonzero().T
-        # Few sizes of chunk, as the processor's library compiles a kernel for each.
-        padded = functional.pad(nodes, (0, -nodes.shape[1] % (_CHUNK // 4)))
-        padded[1:] *= stride
-        chunks = padded.split(_CHUNK if ticks.is_cpu else 100 * _CHUNK, dim=1)
-        with half_precision(ticks.device):
-            answers = [model.decoder(ticks.take(c[1:].T), grid.at(c[0], c[1:])) for c in chunks]
-        return torch.cat(answers)[: nodes.shape[1]]
-
-    everywhere = ticks.new_ones(len(draws), *[SIDE // 4 + 1] * 3, dtype=torch.bool)
-    logits = decode(everywhere, 4).view(everywhere.shape)
-    for stride, doubt in _DOUBT.items():
-        reach, logits = _doubled((doubt * _curvature(logits)).clamp(max=_FURTHEST)), _doubled(logits)
-        doubtful = (logits - _SURFACE).abs_() < reach
-        doubtful[:, ::2, ::2, ::2] = False
-        logits.masked_scatter_(doubtful, decode(doubtful, stride))
-    return logits.cpu().numpy()
+    scaffolded: Iterator[Draw] = iter(())
+    if auto and (frames.rough or frames.each[0].share_beyond(scan.even) > _WIDE_OPEN):
+        (guess,) = _decoded([drawn(frames.each[0], likeliest=True)], pack)
+        scaffolded = _on_scaffolds(scan, frames, guess, category, pack, random)
+    done = 0
+    while batch := frames.each[done : done + _BATCH]:
+        if draws := list(islice(scaffolded, len(batch))):
+            found = enumerate(_decoded(draws, pack), done)
+            kept = [each for number, each in found if not number or frames.rough or not _buries(each, scan)]
+        else:
+            draws = [drawn(frame, auto and not number) for number, frame in enumerate(batch, done)]
+            kept = _decoded(draws, pack)
+        done += len(kept)
+        yield kept
 
 
-def _curvature(grids: Tensor) -> Tensor:
-    bends = (
-        functional.pad(grids.diff(2, dim=axis).abs(), [0, 0] * (3 - axis) + [1, 1]) for axis in (1, 2, 3)
-    )
-    return reduce(torch.add, bends)
+def _decoded(draws: list[Draw], pack: Pack) -> list[Occupancy]:
+    """A GPU decodes them all at once. A CPU is quicker if each core decodes its own."""
+    groups = [[draw] for draw in draws] if pack.device.type == "cpu" else [draws]
+    return list(chain(*on_every_core([partial(occupancies, pack.completer, group) for group in groups])))
 
 
-def _doubled(grids: Tensor) -> Tensor:
-    """With a node between every two. Axis by axis, this is far quicker than torch's trilinear."""
-    side = grids.shape[1]
-    spread = functional.interpolate(torch.eye(side)[None], 2 * side - 1, mode="linear", align_corners=True)
-    spread = spread[0].to(grids.device)
-    rows = spread.T @ (grids @ spread)
-    return (spread.T @ rows.flatten(2)).view(-1, *[2 * side - 1] * 3)
+def _buries(occupancy: Occupancy, scan: Scan) -> bool:
+    points = apply(occupancy.frame.to_canonical(), scan.sample[:2000])
+    solid = [occupancy.at(points + step) > 0 for step in _AROUND]
+    return bool(np.all(solid, axis=0).mean() >= _BURIED)
+
+
+def _on_scaffolds(
+    scan: Scan, frames: Frames, guess: Occupancy, category: str, pack: Pack, random: np.random.Generator
+) -> Iterator[Draw]:
+    """The factor VAE reads the scan again, with a fitted piece's surface where the scan has none."""
+    scanned, heading, reach = scan.sample, guess.frame.heading, _ON_SCAFFOLD * guess.frame.diagonal
+    to_seen = own_frame(scanned, heading).to_cube()
+    for scaffold in _scaffolds(scan, frames, guess, category, pack, random):
+        lent = scaffold.sample(SAMPLE_POINTS, random)
+        explained = distances(scanned, lent, reach) < reach
+        if explained.mean() < _EXPLAINED:
+            continue
+        lent = lent[scan.is_clear_of(lent, reach)]
+        if not frames.rough:  # within its own box, a clean scan is better evidence
+            lent = lent[np.abs(apply(to_seen, lent)).max(axis=1) > 1 / MARGIN]
+        both = np.vstack([scanned[explained] if frames.rough else scanned, lent])
+        frame = own_frame(both, heading)
+        frame.box[frames.stated_sides] = guess.frame.box[frames.stated_sides]
+        inference = Inference(
+            pack.completer, resample(both, SAMPLE_POINTS, random), frame, category, frames.rough
+        )
+        yield inference.draw()._replace(is_mean=False)  # of this scaffold, which is only one of many
+
+
+def _scaffolds(
+    scan: Scan, frames: Frames, guess: Occupancy, category: str, pack: Pack, random: np.random.Generator
+) -> Iterator[Mesh]:
+    """The best first."""
+    model = pack.for_category(category).generator
+    wanted = [category] if category else pack.completer.config.categories
+    kinds = [kind for kind in model.config.categories if kind in wanted]
+    if len(kinds) < len(wanted):  # it may be a thing that this generator has never seen
+        return
+    to_canonical = guess.frame.to_canonical()
+    points = apply(to_canonical, scan.sample)
+
+    def fitted(targets: Floats) -> Iterator[Mesh]:
+        box, free_sides = guess.frame.canonical_box, ~frames.stated_sides
+        return fit_pieces(model, targets, box, free_sides, guess, kinds, random)
+
+    if frames.rough:
+        believed = guess.at(points) > 0
+        meshes = fitted(points[believed] if believed.mean() > 0.3 else points)
+    else:  # the scan says too little, so its likeliest surface has a say as well
+        likeliest = surface.extract(guess, scan, frames)
+        both = resample(np.vstack([points, likeliest.sample(len(points), random)]), SAMPLE_POINTS, random)
+        best = list(islice(fitted(both), _RANKED))
+        clouds = [mesh.sample(_COMPARED, random) for mesh in (likeliest, *best)]
+        likest = [best[n] for n in chamfers(clouds[:1], clouds, power=1)[0, 1:].argsort()[:2]]
+        meshes = chain(likest, fitted(points))  # the others need only fit the scan, so that they differ
+    yield from (mesh.moved(np.linalg.inv(to_canonical)) for mesh in meshes)

@@ -12,18 +12,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..arrays import Floats
-from ..editing.steering import pulled
-from ..geometry import joinery
-from ..geometry.mesh import Mesh
+from ..core.arrays import Floats
+from ..core.mesh import Mesh
+from ..core.superquadric import SIZE
+from ..core.transforms import affine
 from ..geometry.points import bounds
-from ..geometry.superquadric import SIZE
-from ..geometry.transforms import affine
 from ..models.spa_vae.model import SpaVae
-from ..models.spa_vae.primitives import Parts
+from ..models.spa_vae.primitives import Primitives
 from ..models.tensors import to_array, to_tensor
 from ..models.volumes import interpolate
-from .infer import SIDE, Occupancy
+from ..parts import joinery
+from ..parts.steering import pulled
+from .occupancy import SIDE, Occupancy
 
 _DRAWS, _POINTS, _PROBES = 32, 256, 12
 _REACH = 0.04  # a scanned point further from every part counts as junk, and pulls no harder
@@ -42,8 +42,8 @@ class _Fit:
         self._probes = 2 * torch.quasirandom.SobolEngine(3).draw(_PROBES + 1)[1:].to(self._points) - 1
 
     def misses(self, codes: Tensor, boxes: Tensor) -> Tensor:
-        """(batch,) for (batch, 2, 3) boxes. Parts count as their own boxes."""
-        parts = Parts.of(self._model.decoder(codes).slots)
+        """(batch,) for (batch, 2, 3) boxes. Primitives count as their own boxes."""
+        parts = Primitives.of(self._model.decoder(codes).slots)
         size, absent = parts.shapes[..., SIZE], ~parts.present[..., None]
         reach = (parts.linear.abs() @ size[..., None])[..., 0]
         low = (parts.offsets - reach).masked_fill(absent, 9).amin(dim=1, keepdim=True)

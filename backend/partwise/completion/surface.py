@@ -3,16 +3,20 @@
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import coo_array
-from scipy.spatial import KDTree
 from skimage.measure import marching_cubes
 
-from ..arrays import Floats, Indices
-from ..errors import PartwiseError
-from ..geometry.mesh import Mesh
+from ..core.arrays import Floats, Indices
+from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
+from ..core.transforms import apply, translation
+from ..geometry.frame import OUTWARD, Frame
 from ..geometry.solid import SOFTNESS, THICKENING
-from ..geometry.transforms import apply, translation
-from .infer import AIR, SIDE, Occupancy
+from ..scans.frames import Frames
+from ..scans.scan import Scan
+from .occupancy import AIR, SIDE, Occupancy
 
+_LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
+_LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places, so the level is lower
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
 _NEIGHBOURS, _REACH = 8, 0.03
@@ -23,9 +27,13 @@ _TRUST = 0.3  # the model's weight, where a point at the vertex has 1
 _AROUND = (np.argwhere(np.ones((3, 3, 3))) - 1) @ (SIDE + 2) ** np.arange(3)  # a node, in the padded grid
 
 
-def extract(occupancy: Occupancy, level: float, scan: KDTree | None, limits: Floats) -> Mesh:
-    """The surface at a logit. It holds a trusted `scan`, and stays within the (2, 3) `limits`."""
-    field, observed = occupancy.logits - level, scan.data if scan else np.empty((0, 3))
+def extract(occupancy: Occupancy, scan: Scan, frames: Frames) -> Mesh:
+    """It holds the scan, unless that is rough, and stays within the stated sides of the box."""
+    frame, trusted = occupancy.frame, None if frames.rough else scan
+    level = _LEVEL - _LENIENCE * frame.share_beyond(scan.even)
+    limits = np.where(frames.stated_sides, frame.canonical_box, OUTWARD)
+    field = occupancy.logits - level
+    observed = apply(frame.to_canonical(), scan.even) if trusted else np.empty((0, 3))
     first, last = apply(occupancy.to_grid, limits)
     for axis in range(3):
         steps = np.arange(SIDE)
@@ -35,7 +43,7 @@ def extract(occupancy: Occupancy, level: float, scan: KDTree | None, limits: Flo
     _hold(closed, nodes)
     corner, closed = _cropped(closed)
     _tidy(closed, nodes - corner)
-    mesh = mesh_of(closed, corner - 1, occupancy, level, scan)
+    mesh = mesh_of(closed, corner - 1, occupancy, level, trusted)
     return Mesh(mesh.vertices.clip(*limits), mesh.faces)
 
 
@@ -69,7 +77,7 @@ def _tidy(field: Floats, nodes: Indices) -> None:
 
 
 def mesh_of(
-    closed: Floats, corner: Indices, occupancy: Occupancy, level: float, scan: KDTree | None = None
+    closed: Floats, corner: Indices, occupancy: Occupancy, level: float, scan: Scan | None = None
 ) -> Mesh:
     """Where a field that starts at a `corner` node of the occupancy's grid is zero; less the thickening."""
     vertices, faces, _, _ = marching_cubes(closed, 0, gradient_direction="ascent")
@@ -80,18 +88,22 @@ def mesh_of(
     # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
     depths = (occupancy.at(mesh.vertices + THICKENING * inward) - level) * SOFTNESS
     depths = depths.clip(0, _SHRINK * THICKENING)
-    depths = _towards_scan(mesh.vertices, inward, depths, scan) if scan else depths
+    depths = _towards_scan(mesh.vertices, inward, depths, scan, occupancy.frame) if scan else depths
     return Mesh(_smooth(mesh.vertices + inward * depths[:, None], average), mesh.faces)
 
 
-def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, scan: KDTree) -> Floats:
+def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, scan: Scan, frame: Frame) -> Floats:
     """A clean scan knows better than the model how deep the surface lies. A noisy one would make it bumpy."""
+    to_canonical, scale = frame.to_canonical(), frame.diagonal
+    upright, observed = apply(np.linalg.inv(to_canonical), vertices), apply(to_canonical, scan.even)
 
     def neighbours(chosen: slice) -> tuple[Floats, Floats]:
         """(vertices, _NEIGHBOURS): how deep each scanned point lies, and its weight."""
-        gaps, nearest = scan.query(vertices[chosen], _NEIGHBOURS, distance_upper_bound=_REACH, workers=-1)
-        found = np.einsum("vnc,vc->vn", scan.data[nearest % scan.n] - vertices[chosen, None], inward[chosen])
-        return found, (1 - gaps / _REACH).clip(0) * (found < _OTHER_SIDE)
+        gaps, nearest = scan.tree.query(upright[chosen], _NEIGHBOURS, 0, 2, _REACH * scale, workers=-1)
+        found = np.einsum(
+            "vnc,vc->vn", observed[nearest % len(observed)] - vertices[chosen, None], inward[chosen]
+        )
+        return found, (1 - gaps / scale / _REACH).clip(0) * (found < _OTHER_SIDE)
 
     found, weights = neighbours(slice(None, None, len(vertices) // 500 + 1))
     spreads = found[weights.all(axis=1)].std(axis=1)

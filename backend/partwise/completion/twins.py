@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..assembly import Assembly
+from ..core.arrays import Floats
+from ..core.assembly import Assembly
+from ..core.mesh import Mesh
+from ..core.transforms import apply
 from ..geometry.distance import part_distances
-from ..geometry.mesh import Mesh
 from ..geometry.points import normalising
-from ..geometry.transforms import apply
 from ..models.spa_vae.model import SpaVae
 from ..models.tensors import to_tensor
 

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats
-from ..geometry.mesh import Mesh
+from ..core.arrays import Floats
+from ..core.mesh import Mesh
+from ..core.transforms import apply
 from ..geometry.points import chamfers, normalising, resample, thin, tree
 from ..geometry.solid import Solid
-from ..geometry.transforms import apply
 
 POINTS = 2048
 

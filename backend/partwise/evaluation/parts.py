@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Indices
-from ..assembly import Assembly
+from ..core.arrays import Floats, Indices
+from ..core.assembly import Assembly
 from ..geometry.distance import part_distances
 from ..geometry.points import diagonal, subsample
 from . import clouds

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.distance import jensenshannon
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from ..geometry.points import chamfers
 from .clouds import earth_movers
 

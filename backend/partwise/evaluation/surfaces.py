@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..geometry.mesh import Mesh
+from ..core.arrays import Floats
+from ..core.mesh import Mesh
+from ..core.transforms import scaling
 from ..geometry.points import bounds, normalising, tree
 from ..geometry.solid import THICKENING, Solid
-from ..geometry.transforms import scaling
 
 _SAMPLES = 100_000
 _NEAR = 0.01  # for the F-score

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from .superquadric import undeform
+from ..core.arrays import Floats
+from ..core.superquadric import undeform
 
 
 def _norm_and_term(a: Floats, b: Floats, exponent: Floats) -> tuple[Floats, Floats]:

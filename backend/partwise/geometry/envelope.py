@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices, Mask
 from .points import bounds
 
 _CHUNK = 500_000

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from .transforms import Z, affine, rotation
+from ..core.arrays import Floats
+from ..core.transforms import Z, affine, apply, rotation
+from .points import bounds
 
 MARGIN = 1.2  # the completer's cube is this much larger than the box, which may be wrong
 OUTWARD = np.array([[-1], [1]])  # the way each of a box's two corners moves as it grows
@@ -25,6 +26,15 @@ class Frame:
     def extent(self) -> Floats:
         """(3,) half sizes of the box, in diagonals."""
         return np.maximum((self.box[1] - self.box[0]) / 2 / self.diagonal, _THINNEST)
+
+    @property
+    def canonical_box(self) -> Floats:
+        return OUTWARD * np.ptp(self.box, axis=0) / 2 / self.diagonal
+
+    def share_beyond(self, points: Floats) -> float:
+        """How much of the box lies beyond the points' own."""
+        reached = np.ptp(bounds(apply(self.to_canonical(), points)), axis=0) / (2 * self.extent)
+        return float(1 - reached.clip(0, 1).prod())
 
     def to_canonical(self) -> Floats:
         """To the object facing -Y, centred, with diagonal 1."""

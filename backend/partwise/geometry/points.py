@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import scipy  # which loads its parts when they are used, so that Generate does not wait for them
 
-from ..arrays import Floats, Indices
-from .transforms import affine, translation
+from ..core.arrays import Floats, Indices
+from ..core.transforms import affine, translation
 
 
 def bounds(points: Floats) -> Floats:

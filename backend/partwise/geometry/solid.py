@@ -8,10 +8,10 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Mask
-from .mesh import Mesh
+from ..core.arrays import Floats, Mask
+from ..core.mesh import Mesh
+from ..core.transforms import affine
 from .points import bounds, thin
-from .transforms import affine
 
 THICKENING = 0.007
 SOFTNESS = 0.003  # occupancy falls off as a logistic curve of this width, so it has no steps

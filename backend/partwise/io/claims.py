@@ -4,8 +4,8 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ..errors import PartwiseError
-from ..options import MAX_POINTS, require_few_enough
+from ..core.errors import PartwiseError
+from ..core.options import MAX_POINTS, require_few_enough
 
 _HEADER, _BLOCK = 2**16, 2**24  # bytes
 _LEAST_ROW = 4  # bytes that a point or a face takes

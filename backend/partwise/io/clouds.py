@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..capture import Capture, as_colours, combine
-from ..errors import PartwiseError
-from ..options import require_few_enough
+from ..core.capture import Capture, as_colours, combine
+from ..core.errors import PartwiseError
+from ..core.options import require_few_enough
 
 
 def _require_all(read: int, claimed: int) -> None:

@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 from plyfile import PlyData, PlyElementParseError, PlyParseError
 
-from ..arrays import Colours, Floats, Indices
-from ..capture import Capture, Texture, as_colours, combine, from_linear
-from ..errors import PartwiseError
-from ..geometry.mesh import Mesh
-from ..geometry.transforms import upright
-from ..options import require_few_enough
+from ..core.arrays import Colours, Floats, Indices
+from ..core.capture import Capture, Texture, as_colours, combine, from_linear
+from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
+from ..core.options import require_few_enough
+from ..core.transforms import upright
 
 _CORNERS = ("vertex_indices", "vertex_index")
 _COLOUR_NAMES = [[prefix + name for name in ("red", "green", "blue")] for prefix in ("", "diffuse_")]

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ..capture import Capture
-from ..errors import PartwiseError
-from ..geometry.mesh import Mesh
-from ..options import MAX_FILE_BYTES, SCAN_SUFFIXES, require_few_enough
+from ..core.capture import Capture
+from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
+from ..core.options import MAX_FILE_BYTES, SCAN_SUFFIXES, require_few_enough
 from . import claims, clouds, meshes, tables
 
 _READERS: dict[str, Callable[[Path], Capture]] = {

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Colours, Floats
-from ..capture import Capture, as_colours
-from ..errors import PartwiseError
-from ..options import require_few_enough
+from ..core.arrays import Colours, Floats
+from ..core.capture import Capture, as_colours
+from ..core.errors import PartwiseError
+from ..core.options import require_few_enough
 from .claims import require_few_marks
 
 _NUMBER = r"[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"

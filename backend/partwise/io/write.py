@@ -11,15 +11,15 @@ from plyfile import PlyData, PlyElement
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
-from ..arrays import Colours, Floats
-from ..assembly import Assembly, Decomposition
-from ..capture import Capture, to_linear
-from ..completions import Completion
-from ..files import whole_file
-from ..finishes import FINISHES, for_part
-from ..geometry.mesh import Mesh
+from ..core.arrays import Colours, Floats
+from ..core.assembly import Assembly
+from ..core.capture import Capture, to_linear
+from ..core.files import whole_file
+from ..core.finishes import FINISHES, for_part
+from ..core.mesh import Mesh
+from ..core.results import Completion, Decomposition
+from ..core.transforms import translation, upright
 from ..geometry.points import bounds
-from ..geometry.transforms import translation, upright
 
 _TO_Y_UP = upright("y").T
 _ORIGIN = np.zeros(3)

@@ -1,10 +1,1 @@
 """The jobs. The worker, the command line and the Python API all call these functions."""
-
-from collections.abc import Callable
-
-# Told the share that is done, and what is happening. It may raise to cancel the job.
-Progress = Callable[[float, str], None]
-
-
-def quietly(share: float, doing: str) -> None:
-    """The Progress of callers that do not care."""

@@ -6,25 +6,24 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..arrays import Floats, Mask
-from ..capture import Capture
-from ..completion.alternatives import Completer, best_first
-from ..completion.colours import Palette
-from ..completion.evidence import SURFACE_GAP
-from ..completion.reading import Filling
-from ..completions import Completion, Observation
-from ..errors import Notice, PartwiseError
-from ..geometry.mesh import Mesh
-from ..geometry.points import distances, subsample
-from ..geometry.transforms import apply
-from ..options import MAX_SAMPLES, MAX_SEED, METHODS, require_choice, require_range
-from ..pack import Pack, bundled_pack, uses_models
-from ..scans.judge import judge
-from ..scans.orient import Hints
-from ..scans.prepare import Scan, Survey
-from . import Progress, quietly
+from ..completion.fill import Infill, best_first, fill, fill_by_parts
+from ..completion.infer import infer
+from ..completion.place import place
+from ..core.arrays import Floats
+from ..core.capture import Capture
+from ..core.errors import Notice, PartwiseError
+from ..core.mesh import Mesh
+from ..core.options import MAX_SAMPLES, MAX_SEED, METHODS, require_choice, require_range
+from ..core.progress import Progress, quietly
+from ..core.results import Completion, Observation
+from ..core.transforms import apply
+from ..geometry.points import distances
+from ..models.pack import Pack, bundled_pack, uses_models
+from ..scans.frames import find_frames
+from ..scans.isolate import isolate
+from ..scans.scan import Scan
+from ..scans.survey import surface_points
 
-_PALETTE_POINTS = 60_000
 _JUNK_GAP = 0.025  # of the diagonal: in a rough scan, what lies further from the piece is left out
 # After a small product, the BLAS threads of numpy and scipy spin, and keep the cores from real work.
 _BLAS = ThreadpoolController().select(threading_layer="pthreads")
@@ -52,22 +51,23 @@ def complete(
     """
     pack, random = pack or bundled_pack(), np.random.default_rng(seed)
     _check(method, samples, seed, category, box, pack)
-    capture = Capture.of(scan)
+    capture, auto = Capture.of(scan), method == "auto"
     progress(0, "Finding the object")
-    chosen = judge(Survey(capture, up or "z"), up is not None, force, pack.frame_finder)
-    _tell_if_turned(chosen, up)
-    hints = Hints(category, chosen.floor, None if box is None else chosen.to_upright @ box)
+    cloud = surface_points(capture)
+    piece = isolate(cloud.mesh.vertices, up, force, pack.frame_finder)
+    _tell_if_turned(piece, up)
     progress(0.25, "Completing")
-    completer = Completer(chosen, hints, pack, random)
-    fillings: list[Filling] = []
+    frames = find_frames(piece, category, box, samples, pack.frame_finder, random.spawn(1)[0])
+    infills: list[Infill] = []
     if method in ("similarity", "reconstruction"):
-        fillings.append(completer.by_spa_vae(copying=method == "similarity"))
+        infills.append(fill_by_parts(piece, frames, category, method == "similarity", pack, random))
     else:
-        for filling in completer.by_factor_vae(samples, auto=method == "auto"):
-            fillings.append(filling)
-            progress(0.25 + 0.75 * len(fillings) / samples, "Completing")
-    fixed = int(method == "auto")
-    return _placed(fillings[:fixed] + best_first(fillings[fixed:], random), chosen, capture.mesh)
+        for occupancies in infer(piece, frames, category, auto, pack, random):
+            infills += fill(piece, frames, occupancies, auto, random)
+            progress(0.25 + 0.75 * len(infills) / samples, "Completing")
+    infills[auto:] = best_first(infills[auto:], random)
+    observed = _observation(cloud, capture.mesh, piece, infills[0].mesh if frames.rough else None)
+    return place(infills, piece, observed)
 
 
 def _check(method: str, samples: int, seed: int, category: str, box: Floats | None, pack: Pack) -> None:
@@ -88,32 +88,12 @@ def _tell_if_turned(scan: Scan, stated: str | None) -> None:
         warnings.warn("The scan lies on its side or its head. It was completed as it lies.", Notice, 6)
 
 
-def _placed(fillings: list[Filling], scan: Scan, given: Mesh) -> list[Completion]:
-    """Back in the user's coordinates, and coloured."""
-    observed, back = _observation(scan, given, fillings[0]), np.linalg.inv(scan.to_upright)
-    palette = None
-    if observed.colours is not None:
-        some = subsample(np.arange(len(observed.points)), _PALETTE_POINTS, np.random.default_rng(0))
-        palette = Palette(apply(scan.to_upright, observed.points[some]), observed.colours[some])
-    completions = []
-    for filling in fillings:
-        new_colours, surface_colours = palette.paint(filling) if palette else (None, None)
-        new = Capture.cloud(apply(back, np.vstack([filling.copies, filling.guessed])), new_colours)
-        new_faces = np.ones(len(filling.mesh.faces), bool)
-        if observed.faces.any():
-            unseen = distances(filling.mesh.vertices, scan.even, SURFACE_GAP) >= SURFACE_GAP
-            new_faces = _with_neighbours(unseen, filling.mesh)
-        completions.append(
-            Completion(observed, new, Capture(filling.mesh.moved(back), surface_colours), new_faces)
-        )
-    return completions
-
-
-def _observation(scan: Scan, given: Mesh, best: Filling) -> Observation:
-    if best.rough:
-        near = distances(apply(scan.to_upright, scan.body), best.mesh.vertices, _JUNK_GAP) < _JUNK_GAP
+def _observation(cloud: Capture, given: Mesh, scan: Scan, surface: Mesh | None) -> Observation:
+    """Where a `surface` is given, only what lies on it is the piece's."""
+    if surface:
+        near = distances(apply(scan.to_upright, scan.body), surface.vertices, _JUNK_GAP) < _JUNK_GAP
         scan = replace(scan, body=scan.body[near]) if near.mean() > 0.5 else scan
-    points, colours = scan.survey.points, scan.survey.colours
+    points, colours = cloud.mesh.vertices, cloud.colours
     own = scan.holds(points)
     centres = np.asarray(given.vertices, float)[given.faces].mean(axis=1)
     faces = np.isfinite(centres).all(axis=1)
@@ -121,10 +101,3 @@ def _observation(scan: Scan, given: Mesh, best: Filling) -> Observation:
     return Observation(
         points[own], None if colours is None else colours[own], faces, points[~own], scan.levelling[2, :3]
     )
-
-
-def _with_neighbours(vertices: Mask, mesh: Mesh) -> Mask:
-    """The faces at these vertices and one ring more, so that they meet the scan's edge."""
-    wider = np.zeros_like(vertices)
-    wider[mesh.faces[vertices[mesh.faces].any(axis=1)]] = True
-    return wider[mesh.faces].any(axis=1)

@@ -1,29 +1,17 @@
 """Edits of a generated or decomposed piece. Each returns a new Assembly in the same coordinates."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
-import scipy
-import torch
-from torch import Tensor
 
-from ..arrays import Floats, Indices
-from ..assembly import Assembly
-from ..editing.resizing import resized
-from ..editing.steering import Goal, boxes
-from ..errors import PartwiseError
-from ..geometry import joinery
-from ..geometry.transforms import translation
-from ..models.tensors import to_array, to_tensor
-from ..options import MAX_SEED, require_range
-from ..pack import Pack, bundled_pack, uses_models
-from . import Progress, quietly
-from .generate import Batch
+from ..core.assembly import Assembly
+from ..core.errors import PartwiseError
+from ..core.options import MAX_SEED, require_range
+from ..core.progress import Progress, quietly
+from ..models.pack import Pack, bundled_pack, uses_models
+from ..parts import relatives
+from ..parts.resizing import resized
 
-_DRAWS, _VARIED = 24, 4  # latents for each seed, and seeds at a time
-_DRAWS_TO_ENCODE = 12  # of each category
 _FARTHEST_RATIO = 20
 
 
@@ -44,24 +32,6 @@ def resize(piece: Assembly, size: Sequence[float]) -> Assembly:
     return result
 
 
-class _Origin(NamedTuple):
-    """The generator's nearest piece, and how to carry its coordinates onto the user's."""
-
-    category: str
-    code: Tensor
-    stretch: Floats  # (3,): of its box, after scaling
-    scale: float
-    foot: Floats  # (3,): the middle of the user's piece's underside
-
-    def place(self, piece: Assembly) -> Assembly:
-        if np.abs(self.stretch - 1).max() > 0.01:
-            piece = resized(piece, np.ptp(piece.bounds(), axis=0) * self.stretch)
-        return piece.scaled(self.scale).moved(translation(self.foot))
-
-    def in_metres(self, piece: Assembly) -> Assembly:
-        return piece.moved(translation(-self.foot)).scaled(1 / self.scale)
-
-
 @uses_models
 def variations(
     piece: Assembly,
@@ -76,29 +46,10 @@ def variations(
     The parts numbered in `keep` come back unchanged, in that order, before the new ones.
     """
     _require_share("strength", strength)
-    pack, kept = (pack or bundled_pack()).for_category(piece.category), list(keep)
-    model, origin = pack.generator, _origin(piece, pack)
-    deleted = _deleted(piece, origin, pack)
-    start = 1 - strength**0.6  # little changes in the last steps of the flow, so spend less on them
-    own = boxes(origin.in_metres(piece))[kept] / np.tile(origin.stretch, 2)
-    goal = Goal(model, own, [piece.roles[part] for part in kept])
-    intact = joinery.is_sound(origin.in_metres(piece))  # if not, its relatives need not be either
-    made: list[Assembly] = []
     for seed in seeds:
         require_range("seed", seed, 0, MAX_SEED)
-    for first in range(0, len(seeds), _VARIED):
-        progress(first / len(seeds), "Varying")
-        randoms = map(np.random.default_rng, seeds[first : first + _VARIED])
-        noise = np.vstack([random.normal(size=(_DRAWS, model.config.latent)) for random in randoms])
-        codes = torch.lerp(to_tensor(noise, model), origin.code, start)
-        codes = model.sample_codes(codes, [origin.category] * len(codes), start, goal.pull if kept else None)
-        batch, rows = Batch(codes, origin.category, pack), np.arange(len(codes)).reshape(-1, _DRAWS)
-        if kept:
-            rows = rows[:, :1] + to_array(goal.misses(codes))[rows].argsort(axis=1)
-        for drawn in rows:
-            options = (_spliced(origin.place(new), piece, kept, deleted) for new in batch.pieces(drawn))
-            made.append(joinery.first_sound(options, origin.in_metres) if intact else next(options))
-    return made
+    maker = (pack or bundled_pack()).for_category(piece.category)
+    return relatives.vary(piece, seeds, strength, list(keep), maker, progress)
 
 
 @uses_models
@@ -106,83 +57,9 @@ def blend(first: Assembly, second: Assembly, share: float = 0.5, pack: Pack | No
     """A piece `share` of the way from the first to the second, in the first one's units."""
     _require_share("share", share)
     pack = (pack or bundled_pack()).for_category((first if share <= 0.5 else second).category)
-    model, a, b = pack.generator, _origin(first, pack), _origin(second, pack)
-    between, category = torch.lerp(a.code, b.code, share), (a if share <= 0.5 else b).category
-    # Between two kinds of furniture lies none, so the flow carries the mixture to the nearest piece.
-    start = 1 - 1.8 * share * (1 - share)
-    noise = to_tensor(np.random.default_rng(0).normal(size=(_DRAWS, model.config.latent)), model)
-    codes = model.sample_codes(torch.lerp(noise, between, start), [category] * _DRAWS, start)
-    codes = torch.cat([between[None], codes[(codes - between).norm(dim=1).argsort()]])
-    piece = joinery.first_sound(Batch(codes, category, pack).pieces())
-    return a._replace(stretch=a.stretch ** (1 - share) * b.stretch**share).place(piece)
+    return relatives.blend(first, second, share, pack)
 
 
 def _require_share(name: str, value: float) -> None:
     if not 0 <= value <= 1:
         raise PartwiseError(f"The {name} must be between 0 and 1, not {value}.")
-
-
-def _has_code(piece: Assembly, pack: Pack) -> bool:
-    return piece.latent is not None and piece.latent.pack == pack.latent_tag
-
-
-def _origin(piece: Assembly, pack: Pack) -> _Origin:
-    model = pack.generator
-    if piece.latent and _has_code(piece, pack):
-        category, code = piece.category, to_tensor(piece.latent.code, model)
-    else:
-        category, code = _encode(piece, pack)
-    own, (low, high) = next(Batch(code[None], category, pack).pieces()), piece.bounds()
-    own_low, own_high = own.bounds()
-    ratios = (high - low) / (own_high - own_low)
-    if _has_code(piece, pack) and len(own.poses) > len(piece.poses):
-        return _Origin(category, code, np.ones(3), 1, np.zeros(3))  # deleting parts is not resizing
-    scale = 1.0 if _has_code(piece, pack) else float(np.median(ratios))
-    centre = (low + high) / 2 - scale * (own_low + own_high) / 2
-    return _Origin(category, code, ratios / scale, scale, np.array([*centre[:2], low[2]]))
-
-
-def _encode(piece: Assembly, pack: Pack) -> tuple[str, Tensor]:
-    """For a piece that was decomposed, or made by another pack."""
-    model = pack.generator
-    known = model.config.categories
-    categories = [piece.category] * 4 if piece.category in known else list(known)
-    categories *= _DRAWS_TO_ENCODE
-    goal = Goal(model, boxes(piece.scaled(1 / np.abs(piece.bounds()).max())), list(piece.roles), whole=True)
-    noise = np.random.default_rng(0).normal(size=(len(categories), model.config.latent))
-    codes = model.sample_codes(to_tensor(noise, model), categories, 0, goal.pull)
-    best = int(to_array(goal.misses(codes)).argmin())
-    return categories[best], codes[best]
-
-
-def _deleted(piece: Assembly, origin: _Origin, pack: Pack) -> Assembly | None:
-    """The parts that the piece was generated with, and no longer has."""
-    if not _has_code(piece, pack):
-        return None
-    full = origin.place(next(Batch(origin.code[None], origin.category, pack).pieces()))
-    gone = np.setdiff1d(np.arange(len(full.poses)), _counterparts(piece, full))
-    return full.only(gone) if len(gone) else None
-
-
-def _counterparts(parts: Assembly, among: Assembly) -> Indices:
-    """The parts of `among` that stand where `parts` do, or nearest to there in the same role."""
-    size = np.linalg.norm(np.ptp(among.bounds(), axis=0))
-    gaps = np.abs(boxes(parts)[:, None] - boxes(among)).sum(axis=2) / size
-    costs = gaps + 0.45 * np.not_equal.outer(parts.roles, among.roles)
-    rows, columns = scipy.optimize.linear_sum_assignment(costs)
-    return columns[costs[rows, columns] < 0.6]
-
-
-def _spliced(new: Assembly, old: Assembly, kept: list[int], deleted: Assembly | None) -> Assembly:
-    """The new piece with the kept parts in place of their counterparts, and none of the deleted."""
-    dropped = [_counterparts(parts, new) for parts in (old.only(kept) if kept else None, deleted) if parts]
-    # A role whose parts are all kept or all deleted, such as every slat, gets no new ones.
-    settled = {*old.roles, *(deleted.roles if deleted else ())} - {
-        role for part, role in enumerate(old.roles) if part not in kept
-    }
-    rest = [
-        part
-        for part, role in enumerate(new.roles)
-        if role not in settled and not any(part in parts for parts in dropped)
-    ]
-    return replace(old.only(kept).plus(new.only(rest)), category=new.category, latent=new.latent)

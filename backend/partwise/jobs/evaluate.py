@@ -4,22 +4,20 @@ import json
 from collections.abc import Callable
 from itertools import count, takewhile
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
-from ..assembly import Assembly
-from ..errors import PartwiseError
+from ..core.assembly import Assembly
+from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
+from ..core.options import EVALUATIONS, SCAN_SUFFIXES, require_choice, require_range
 from ..evaluation import clouds, parts, sets, surfaces
-from ..geometry.mesh import Mesh
 from ..geometry.points import diagonal, normalising
 from ..io.meshes import read_labelled
 from ..io.read import read_shape
-from ..options import EVALUATIONS, SCAN_SUFFIXES, require_choice, require_range
-from ..scans.prepare import usable_shape
+from ..scans.clean import usable_shape
 
 Scores = dict[str, float]
-Content = TypeVar("Content")
 
 _MAX_SET = 2000
 _ASTRAY = 3  # diagonals: a result that reaches further is in other coordinates than its truth
@@ -65,7 +63,7 @@ def _by_name(
     return {path.stem: path for path in files} | {p.stem: p for p in files if p.suffix.lower() == preferred}
 
 
-def _read(reader: Callable[[Path], Content], path: Path) -> Content:
+def _read[Content](reader: Callable[[Path], Content], path: Path) -> Content:
     try:
         return reader(path)
     except (PartwiseError, ValueError, KeyError, AttributeError) as error:

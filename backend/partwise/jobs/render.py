@@ -13,14 +13,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..errors import PartwiseError, SetupError
-from ..options import require_range
-from ..rendering import task
+from ..core.errors import PartwiseError, SetupError
+from ..core.options import require_range
+from ..core.progress import Progress, quietly
+from ..rendering.blenders import blender_command
 from ..rendering.items import Item, list_items
-from ..rendering.painter import blender_command
-from ..rendering.results import LOCK, Results
+from ..rendering.output_folder import LOCK, OutputFolder
 from ..rendering.spec import read_spec
-from . import Progress, quietly
+from . import render_item
 
 _MAX_WORKERS = 64
 _CLUSTER_QUEUE = 512  # items handed to a scheduler at one time
@@ -50,11 +50,11 @@ def render(
     if not scheduler:
         blender_command(blender)
     threads = max(1, (os.cpu_count() or 1) // workers) if workers > 1 else 0
-    order = task.Order(
+    order = render_item.Order(
         uuid.uuid4().hex, spec.model_copy(update={"generate": [], "complete": []}), blender, threads
     )
     with _alone_in(out), ExitStack() as stack:
-        results = Results(out, items)
+        results = OutputFolder(out, items)
         waiting = [item for item in items if item.name not in results.records]
         executor = stack.enter_context(_cluster(scheduler, order) if scheduler else _local(workers, order))
         stack.callback(results.write_manifest)
@@ -84,18 +84,18 @@ def _alone_in(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _local(workers: int, order: task.Order) -> Iterator[Executor]:
+def _local(workers: int, order: render_item.Order) -> Iterator[Executor]:
     """Threads are enough, as each has a Blender process of its own."""
     executor = ThreadPoolExecutor(workers)
     try:
         yield executor
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
-        task.finish(order.run)
+        render_item.finish(order.run)
 
 
 @contextmanager
-def _cluster(address: str, order: task.Order) -> Iterator[Executor]:
+def _cluster(address: str, order: render_item.Order) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -108,18 +108,18 @@ def _cluster(address: str, order: task.Order) -> Iterator[Executor]:
         try:
             yield client.get_executor(pure=False)
         finally:
-            client.run(task.finish, order.run, on_error="ignore")
+            client.run(render_item.finish, order.run, on_error="ignore")
 
 
 def _outcomes(
-    executor: Executor, queue: int, order: task.Order, items: list[Item], progress: Progress
-) -> Iterator[tuple[Item, task.Outcome]]:
+    executor: Executor, queue: int, order: render_item.Order, items: list[Item], progress: Progress
+) -> Iterator[tuple[Item, render_item.Outcome]]:
     """As they finish. Only so many are under way at once, so memory does not grow with the job."""
     coming, done, started = iter(items), 0, time.monotonic()
     under_way: dict[Future, Item] = {}
     while done < len(items):
         for item in islice(coming, queue - len(under_way)):
-            under_way[executor.submit(task.render_item, order, item)] = item
+            under_way[executor.submit(render_item.render, order, item)] = item
         left = timedelta(seconds=round((time.monotonic() - started) / max(done, 1) * (len(items) - done)))
         progress(done / len(items), f"{done} of {len(items)}" + f", {left} left" * (done > 0))
         for future in wait(under_way, 1, FIRST_COMPLETED).done:
@@ -128,6 +128,6 @@ def _outcomes(
                 raise error
             yield (
                 under_way.pop(future),
-                task.Outcome({}, f"{type(error).__name__}: {error}") if error else future.result(),
+                render_item.Outcome({}, f"{type(error).__name__}: {error}") if error else future.result(),
             )
             done += 1

@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from ..data.corpus import Corpus
-from ..data.damage import observe
-from ..data.library import Library, open_library
-from ..errors import PartwiseError
-from ..geometry.mesh import Mesh
-from ..options import MAX_MINUTES, TRAINABLE, require_choice
-from ..pack import Pack, bundled_pack, write_pack
-from ..training import own_shapes, pictures, team
+from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
+from ..core.options import MAX_MINUTES, TRAINABLE, require_choice
+from ..models.pack import Pack, bundled_pack, write_pack
+from ..training import distributed, own_shapes, pictures
+from ..training.data.corpus import Corpus
+from ..training.data.damage import observe
+from ..training.data.library import Library, open_library
 from ..training.recipe import starting_model
 from ..training.run import Run
+from ..training.stages import generator_stages
 from .complete import complete
 from .generate import generate_many
 
@@ -51,8 +52,8 @@ def train(
     models = {name: pack.model(name) for name in pack.card["models"]}
     request = {"model": model, "category": category, "minutes": minutes, "scratch": scratch}
     request |= {"up": up, "height": height, "inputs": _fingerprint(library, pack)}
-    with team.joined(pack.device):
-        with team.leader_first():
+    with distributed.joined(pack.device):
+        with distributed.leader_first():
             run = Run(out, request)
             try:
                 learners, stages, shapes = _prepare(model, category, library, pack, scratch, run.work)
@@ -62,7 +63,7 @@ def train(
         seconds = max(60 * minutes - (monotonic() - started), 30 * minutes)
         for stage in stages:
             run.train(stage, seconds * own_shapes.SHARES[stage.name])
-        if not team.leads():
+        if not distributed.leads():
             return
     added = {name: request[name] for name in ("model", "category", "scratch")}
     added |= {"files": len(library.training), "stages": run.summary}
@@ -100,11 +101,11 @@ def _prepare(
     if model == "generator":
         # The category gets a generator of its own, so the others give the same pieces as before.
         learner = own_shapes.with_categories(starting_model("generator", start), (category,)).to(pack.device)
-        pieces, held_out = own_shapes.generator_data(library, learner.layout, folder)
+        pieces = own_shapes.generator_data(library, learner.layout, folder)
         return (
             {f"generator-{category}": learner},
-            own_shapes.generator_stages(learner, pieces, held_out),
-            pieces,
+            generator_stages(learner, pieces, own_shapes.GENERATOR_BUDGETS),
+            pieces.training,
         )
     known = tuple(dict.fromkeys((*pack.completer.config.categories, category)))
     learners = {

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..options import FURNITURE
+from ..core.options import FURNITURE
 from .layers import Gaussian, attentions, mlp, positions
 from .pointnet import PointNet
 from .sparse_volume import LocalPointNet, SparseVolume

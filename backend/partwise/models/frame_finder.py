@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from ..options import FURNITURE, UP_AXES
+from ..core.options import FURNITURE, UP_AXES
 from .layers import mlp
 from .volumes import CellTransformer, Patches, convolutions, fold
 

@@ -5,7 +5,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 
 
 def to_tensor(values: ArrayLike, model: nn.Module) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from .layers import attentions, positions
 
 PATCH = 4

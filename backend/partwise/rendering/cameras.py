@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..geometry.framing import framing, orbit
-from ..geometry.transforms import scaling
+from ..core.arrays import Floats
+from ..core.transforms import scaling
+from ..core.viewpoints import fit_view, orbit
 from .spec import Camera
 
 _AZIMUTH, _ELEVATION = 32, 20
@@ -26,11 +26,11 @@ def poses(camera: Camera, size: tuple[int, int], points: Floats, name: str) -> l
         shares = np.random.default_rng([camera.seed, zlib.crc32(name.encode())]).random((count, 2))
         first, last = np.transpose([camera.azimuth or _ANY_AZIMUTH, camera.elevation or _ANY_ELEVATION])
         return [
-            framing(points, aspect, turn, rise, *optics) for turn, rise in first + shares * (last - first)
+            fit_view(points, aspect, turn, rise, *optics) for turn, rise in first + shares * (last - first)
         ]
     azimuth, elevation = (camera.azimuth or [_AZIMUTH])[0], (camera.elevation or [_ELEVATION])[0]
     if camera.kind == "fixed":
-        return [framing(points, aspect, azimuth, elevation, *optics)]
+        return [fit_view(points, aspect, azimuth, elevation, *optics)]
     return [*orbit(points, aspect, azimuth + 360 * np.arange(count) / count, elevation, *optics)]
 
 

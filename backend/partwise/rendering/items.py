@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import __version__
-from ..card import BUNDLED, CARD_NAME
-from ..errors import PartwiseError
+from ..core.card import BUNDLED, CARD_NAME
+from ..core.errors import PartwiseError
 from .spec import Spec
 
 

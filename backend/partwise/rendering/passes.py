@@ -7,7 +7,7 @@ import numpy as np
 import OpenEXR
 from PIL import Image
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 
 PASSES = ("depth", "normals", "mask")
 _NOTHING = 1e9  # Blender's depth where no surface is hit is beyond this

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 from pydantic_core import ErrorDetails
 
-from ..card import BUNDLED, categories, read_card, scan_categories
-from ..errors import PartwiseError
-from ..options import MAX_COUNT, MAX_SEED, METHODS, UP_AXES
+from ..core.card import BUNDLED, categories, read_card, scan_categories
+from ..core.errors import PartwiseError
+from ..core.options import MAX_COUNT, MAX_SEED, METHODS, UP_AXES
 
 VERSION = 1
 _MAX_BYTES = 10_000_000

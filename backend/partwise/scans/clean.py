@@ -3,7 +3,10 @@
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Floats, Mask
+from ..core.arrays import Floats, Mask
+from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
+from ..core.options import require_few_enough
 from ..geometry.points import bounds, cell_members, diagonal, robust_diagonal, tree
 
 _NEAR = 0.18  # of the largest thing's diagonal
@@ -65,3 +68,17 @@ def main_object(points: Floats) -> tuple[Mask, bool]:
         return reach[places][members], False
     # A headboard can hide the middle of its bed.
     return np.ones(len(points), bool), diagonal(cells[dense[places]]) > 1.8 * diagonal(cells[own[places]])
+
+
+def usable_shape(shape: Mesh) -> tuple[Mesh, Mask]:
+    """Without invalid vertices, and without faces if they have no area. Also says which vertices stay."""
+    vertices = np.asarray(shape.vertices, float)
+    if vertices.ndim != 2 or vertices.shape[1] != 3:
+        raise PartwiseError(f"Points must have the shape (n, 3), not {vertices.shape}.")
+    require_few_enough(len(vertices))
+    # A mesh may well have many corners at the origin.
+    valid = np.isfinite(vertices).all(axis=1) if len(shape.faces) else valid_returns(vertices)
+    mesh = Mesh(vertices, shape.faces)
+    if not valid.all():
+        mesh = Mesh(vertices[valid], (np.cumsum(valid) - 1)[shape.faces[valid[shape.faces].all(axis=1)]])
+    return mesh if mesh.area() > 0 else Mesh.cloud(mesh.vertices), valid

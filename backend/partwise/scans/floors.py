@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..arrays import Floats, Mask
+from ..core.arrays import Floats, Mask
+from ..core.transforms import translation, upright
 from ..geometry.points import distances, resample, robust_diagonal, thin
-from ..geometry.transforms import translation, upright
 
 _STEEPEST_FLOOR = np.radians(35)
 _TRIALS, _POINTS = 500, 2500

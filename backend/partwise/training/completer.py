@@ -8,23 +8,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..arrays import Floats
-from ..data.corpus import Corpus
-from ..data.damage import Example, draw_examples
+from ..core.arrays import Floats
+from ..core.options import UP_AXES
+from ..core.transforms import Z, apply, rotation, upright
 from ..geometry.frame import OUTWARD, Frame
 from ..geometry.points import bounds
 from ..geometry.solid import SOFTNESS, THICKENING
-from ..geometry.transforms import Z, apply, rotation, upright
 from ..models.factor_vae import Encoding, FactorVae, reconstruction_loss
 from ..models.frame_finder import HEADINGS, QUANTILES, VERDICTS, FrameFinder
 from ..models.tensors import to_tensor
 from ..models.volumes import hint_row
-from ..options import UP_AXES
+from .data.corpus import Corpus
+from .data.damage import Example, draw_examples
 from .loop import Losses
 
 KL_WEIGHT = 2e-4  # lambda of Eq. 13, once annealed
 _ANNEALING = 0.3  # the share of training over which it grows
-_TOLD, _LYING = 0.15, 0.1  # the shares of scans that come with their category, and with another up
+_WITH_CATEGORY, _WITH_OTHER_UP = 0.15, 0.1  # shares of the scans
 
 
 def _apply(matrix: Floats, points: Floats) -> Floats:
@@ -40,9 +40,9 @@ def _boxes(example: Example, heading: float) -> tuple[Floats, Floats]:
 def _hints(
     model: FactorVae | FrameFinder, example: Example, frame: Frame, random: np.random.Generator
 ) -> list[float]:
-    told = example.category if random.random() < _TOLD else ""
+    category = example.category if random.random() < _WITH_CATEGORY else ""
     return hint_row(
-        frame.extent, told, model.config.categories, example.rough and isinstance(model, FactorVae)
+        frame.extent, category, model.config.categories, example.rough and isinstance(model, FactorVae)
     )
 
 
@@ -103,7 +103,7 @@ def frame_losses(
     scans, hints, gaps, headings, verdicts = [], [], [], [], []
     examples = draw_examples(corpora, batch, random)
     for example in examples:
-        up = random.choice(UP_AXES) if random.random() < _LYING else "z"
+        up = random.choice(UP_AXES) if random.random() < _WITH_OTHER_UP else "z"
         if up != "z":
             example = replace(example, scan=_apply(rotation(Z, _quarters(random)), example.scan))
             example = replace(example, scan=_apply(upright(up).T, example.scan))

@@ -8,18 +8,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..arrays import Indices
-from ..data.corpus import Corpus
-from ..data.damage import draw_examples
-from ..devices import half_precision
+from ..core.arrays import Indices
+from ..core.transforms import apply
 from ..geometry.points import normalising
-from ..geometry.transforms import apply
+from ..models.devices import half_precision
 from ..models.layers import Gaussian
 from ..models.spa_vae import losses
 from ..models.spa_vae.model import SpaVae
-from ..models.spa_vae.primitives import Parts
+from ..models.spa_vae.primitives import Primitives
 from ..models.spa_vae.slots import Slots
 from ..models.tensors import to_tensor
+from .data.corpus import Corpus
+from .data.damage import draw_examples
 from .loop import Losses
 
 
@@ -49,7 +49,7 @@ class Fit:
     ) -> None:
         self._model, self._cloud, self._weights = model, cloud, weights
         self.decoded = model.decoder(codes)
-        self._parts = parts = Parts.of(self.decoded.slots)
+        self._parts = parts = Primitives.of(self.decoded.slots)
         self._surface = parts.surface(weights.samples)
         self._placed = parts.normalise(self._surface, self._surface) if normalise else self._surface
         self._matches = losses.nearest_sample(cloud, self._placed, parts.present)
@@ -100,7 +100,7 @@ def _draw_known(model: SpaVae, pieces: Corpus, batch: int, random: np.random.Gen
     return known_slots(model, pieces[random.integers(len(pieces), size=batch)])
 
 
-def _cloud_of(parts: Parts, surface: Tensor, count: int) -> Tensor:
+def _cloud_of(parts: Primitives, surface: Tensor, count: int) -> Tensor:
     """(batch, count, 3) of the parts' (batch, parts, samples, 3), chosen by area."""
     weights = parts.area_shares().repeat_interleave(surface.shape[2], dim=1)
     chosen = torch.multinomial(weights, count, replacement=True)
@@ -123,7 +123,7 @@ def encoder_losses(
 ) -> Losses:  # fmt: skip
     """Stage 1 for furniture: clouds of known pieces, and scans of shapes with unknown parts."""
     truth = _draw_known(model, pieces, batch, random)
-    parts = Parts.of(truth)
+    parts = Primitives.of(truth)
     surface = parts.surface(192)
     known = _cloud_of(parts, parts.normalise(surface, surface), _ENCODED_POINTS)
     examples = draw_examples(scans, batch // 4, random)
@@ -153,7 +153,7 @@ def known_point_losses(
 ) -> Losses:
     """Stage 2 for furniture. Every part is sampled densely, so that a leg teaches as much as a seat."""
     truth = _draw_known(model, pieces, batch, random)
-    parts = Parts.of(truth)
+    parts = Primitives.of(truth)
     surface = parts.surface(256)
     cloud = torch.where(parts.present[..., None, None], surface, surface[:, :1]).flatten(1, 2)
     return {"points": 50 * Fit(model, model.part_encoder(truth).sample(), cloud, _FURNITURE).points_loss()}

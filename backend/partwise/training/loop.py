@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
-from ..devices import half_precision
-from . import team
+from ..models.devices import half_precision
+from . import distributed
 
 Losses = dict[str, Tensor]  # weighted terms, which are summed
 Objective = Callable[[np.random.Generator, float], Losses]  # of randomness and progress, 0 to 1
@@ -51,7 +51,7 @@ class _Learner(nn.Module):
         self.optimisers = _optimisers(stage, list(self.parameters()))
 
     def forward(self, step: int) -> Losses:
-        seed = step * team.size() + team.rank()
+        seed = step * distributed.size() + distributed.rank()
         return _evaluate(self._stage, self._stage.objective, seed, step / self._stage.steps)
 
     def learn(self, step: int, forward: Callable[[int], Losses]) -> Losses:
@@ -74,13 +74,17 @@ def train(stage: Stage, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint, learner = folder / f"{stage.name}.safetensors", _Learner(stage)
     done = _restore(checkpoint, stage.model, learner.optimisers) if checkpoint.exists() else 0
-    forward = DistributedDataParallel(learner, find_unused_parameters=True) if team.size() > 1 else learner
+    forward = (
+        DistributedDataParallel(learner, find_unused_parameters=True) if distributed.size() > 1 else learner
+    )
     recent: list[Losses] = []
     saved_at = time.monotonic()
     steps = range(done, stage.steps)
-    for step in tqdm(steps, stage.name, stage.steps, initial=done, mininterval=5, disable=not team.leads()):
+    for step in tqdm(
+        steps, stage.name, stage.steps, initial=done, mininterval=5, disable=not distributed.leads()
+    ):
         losses = learner.learn(step, forward)
-        if not team.leads():
+        if not distributed.leads():
             continue
         recent.append(losses)
         due = time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or len(recent) > max(stage.steps / _SAVES, 20)

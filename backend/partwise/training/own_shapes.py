@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,21 +12,24 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from ..data import corpus, real_parts, sources
-from ..data.corpus import Corpus
-from ..data.library import Library
-from ..errors import Notice, PartwiseError, SetupError
-from ..geometry.mesh import Mesh
-from ..jobs.decompose import decompose
+from ..core.errors import Notice, PartwiseError, SetupError
+from ..core.mesh import Mesh
 from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder
-from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
-from . import completer, generator
-from .loop import Objective, Stage
+from .data import corpus, real_parts, sources
+from .data.corpus import Corpus
+from .data.library import Library
+from .loop import Stage
+from .stages import Budget, Split, scan_stage
 
 # Of the time. A stage's steps are set from this.
 SHARES = {"parts": 0.66, "prior": 0.26, "points": 0.08, "completer": 0.7, "frame": 0.3}
+GENERATOR_BUDGETS = {
+    "parts": Budget(batch=96, held_out_batch=16, learning_rate=1e-3, muon=False),
+    "prior": Budget(batch=256, held_out_batch=256, learning_rate=1.5e-3, muon=False),
+    "points": Budget(batch=2, held_out_batch=2, learning_rate=2e-3, muon=False),
+}
 _PIECES, _SCANS = 600, 160  # a small library's shapes are varied until there are so many
 _REMINDERS = 160  # the least number of program pieces that keep the scan networks from forgetting
 
@@ -38,7 +40,7 @@ class ScanData(NamedTuple):
     own: Corpus
     held_out: Corpus
     reminders: Corpus
-    strangers: Corpus  # things that are not furniture
+    non_furniture: Corpus
 
 
 def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
@@ -57,7 +59,7 @@ def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
     return changed
 
 
-def generator_data(library: Library, layout: Layout, folder: Path) -> tuple[Corpus, Corpus]:
+def generator_data(library: Library, layout: Layout, folder: Path) -> Split[Corpus]:
     """Each shape is decomposed, and its parts are filed in the slots of the likest program parts."""
     (category,), random = layout.categories, np.random.default_rng(0)
     drawn = (sources.program_piece(random) for _ in range(1000))
@@ -65,12 +67,12 @@ def generator_data(library: Library, layout: Layout, folder: Path) -> tuple[Corp
     examples = np.array([layout.to_record(piece) for piece in islice(furniture, 500)])
 
     def records(mesh: Mesh, copies: int) -> Iterator[Corpus]:
-        found = decompose(mesh, real_parts.DETAIL)
+        found = real_parts.decomposed(mesh)
         squared_up = np.abs(found.base[0, :2]).max() > 0.999  # then the file knows best where the front is
         piece = found.assembly if squared_up else found.assembly.moved(np.linalg.inv(found.base))
         return real_parts.records(replace(piece, category=category), layout, examples, copies)
 
-    return _prepared(library, folder, records, layout.record, _PIECES)
+    return Split(*_prepared(library, folder, records, layout.record, _PIECES))
 
 
 def scan_data(library: Library, category: str, folder: Path) -> ScanData:
@@ -85,8 +87,8 @@ def scan_data(library: Library, category: str, folder: Path) -> ScanData:
     reminders = corpus.prepare(
         folder / "programs.npy", [sources.program_mesh, sources.loose_mesh] * (count // 2)
     )
-    strangers = corpus.prepare(folder / "strangers.npy", [sources.stranger_mesh] * (count // 8))
-    return ScanData(own, held_out, reminders, strangers)
+    non_furniture = corpus.prepare(folder / "non_furniture.npy", [sources.non_furniture_mesh] * (count // 8))
+    return ScanData(own, held_out, reminders, non_furniture)
 
 
 def _prepared(
@@ -110,37 +112,8 @@ def _prepared(
     return training, corpus.collected(folder / "held-out.bin", of(library.held_out[:200], 2), layout)
 
 
-def generator_stages(model: SpaVae, pieces: Corpus, held_out: Corpus) -> Iterator[Stage]:
-    parts, points = partial(generator.known_part_losses, model), partial(generator.known_point_losses, model)
-    yield Stage(
-        "parts", model, partial(parts, pieces, 96), steps=1, learning_rate=1e-3, muon=False,
-        trained=[model.part_encoder, model.decoder],
-        validation=partial(parts, held_out, 16) if len(held_out) else None,
-    )  # fmt: skip
-
-    def prior(rows: Corpus) -> Objective:
-        return partial(
-            generator.prior_losses, model, generator.encode_known(model, rows), rows["category"], 256
-        )
-
-    yield Stage(
-        "prior", model, prior(pieces), steps=1, learning_rate=1.5e-3, muon=False, trained=[model.prior],
-        validation=prior(held_out) if len(held_out) else None, half_precision=True,
-    )  # fmt: skip
-    yield Stage(
-        "points", model, partial(points, pieces, 2), steps=1, learning_rate=2e-3, muon=False,
-        trained=[model.point_decoders], validation=partial(points, held_out, 2) if len(held_out) else None,
-    )  # fmt: skip
-
-
 def scan_stages(model: FactorVae, finder: FrameFinder, data: ScanData, rate: float) -> Iterator[Stage]:
-    scans, held_out = [data.own, data.reminders], data.held_out
-    shapes, frames = partial(completer.completion_losses, model), partial(completer.frame_losses, finder)
-    yield Stage(
-        "completer", model, partial(shapes, scans, 16, 0.375), steps=1, learning_rate=rate,
-        validation=partial(shapes, [held_out], 4, 0) if len(held_out) else None, half_precision=True,
-    )  # fmt: skip
-    yield Stage(
-        "frame", finder, partial(frames, [*scans, data.strangers], 48), steps=1, learning_rate=rate,
-        validation=partial(frames, [held_out], 16) if len(held_out) else None, half_precision=True,
-    )  # fmt: skip
+    budgets = {"completer": Budget(16, 4, rate), "frame": Budget(48, 16, rate)}
+    scans, held_out = [data.own, data.reminders], [data.held_out] if len(data.held_out) else []
+    yield scan_stage(model, Split(scans, held_out), budgets)
+    yield scan_stage(finder, Split([*scans, data.non_furniture], held_out), budgets)

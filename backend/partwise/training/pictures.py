@@ -1,29 +1,30 @@
 """What a training run shows of itself: its loss curves, and a sheet of shapes. Needs no Blender."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
+from matplotlib.figure import Figure
+from PIL import Image
 
-from ..files import whole_file
-from ..geometry.mesh import Mesh
+from ..core.files import whole_file
+from ..core.mesh import Mesh
+from ..core.transforms import X, Z, rotation
 from ..geometry.points import normalising
-from ..geometry.transforms import X, Z, rotation
 
 _TILE, _COLUMNS, _SPLATS = 160, 8, 250_000
 VIEW = rotation(X, 0.35) @ rotation(Z, -0.6)  # looks along +Y
 _LIGHT = np.array([-0.35, -0.7, 0.62])
-_PLOT, _MARGIN = (400, 280), 44
-_CURVES = {"training": "steelblue", "validation": "darkorange"}
+_PLOTS_ACROSS = 4
 
 
 def write_sheet(path: Path, shapes: Sequence[Mesh]) -> None:
     sheet = Image.new("L", (_COLUMNS * _TILE, -(-len(shapes) // _COLUMNS) * _TILE), 255)
     for number, shape in enumerate(shapes):
         sheet.paste(_picture(shape), (number % _COLUMNS * _TILE, number // _COLUMNS * _TILE))
-    _write(path, sheet)
+    with whole_file(path) as file:
+        sheet.save(file, "PNG")
 
 
 def _picture(shape: Mesh) -> Image.Image:
@@ -43,37 +44,18 @@ def _picture(shape: Mesh) -> Image.Image:
     return Image.fromarray(pixels)
 
 
-def write_curves(path: Path, logs: Sequence[Path]) -> None:
-    """A plot for each stage's log: the sum of its losses, on a logarithmic scale."""
-    page = Image.new("RGB", (len(logs) * _PLOT[0], _PLOT[1]), "white")
-    for number, log in enumerate(logs):
-        entries = list(map(json.loads, log.read_text("utf-8").splitlines()))
-        page.paste(_plot(log.stem, entries), (number * _PLOT[0], 0))
-    _write(path, page)
-
-
-def _plot(title: str, entries: list[dict]) -> Image.Image:
-    image = Image.new("RGB", _PLOT, "white")
-    pen, steps = ImageDraw.Draw(image), np.array([entry["step"] for entry in entries])
-    left, top, right, bottom = _MARGIN, _MARGIN, _PLOT[0] - _MARGIN / 2, _PLOT[1] - _MARGIN
-    curves = {
-        name: np.array([sum(e[name].values()) for e in entries]) for name in _CURVES if entries[0][name]
-    }
-    low, high = 0.95 * min(map(min, curves.values())), 1.05 * max(map(max, curves.values()))
-    pen.rectangle((left, top, right, bottom), outline="grey")
-    pen.text((left, top - 6), title, "black", anchor="lb")
-    pen.text((right, bottom + 6), f"{steps[-1]:,} steps", "black", anchor="rt")
-    for value, height in ((low, bottom), (high, top)):
-        pen.text((left - 4, height), f"{value:.3g}", "black", anchor="rm")
-    for number, (name, values) in enumerate(curves.items()):
-        heights = np.interp(np.log(values), np.log([low, high]), (bottom, top))
-        pen.line(
-            list(zip(np.interp(steps, (0, steps[-1]), (left, right)), heights, strict=True)), _CURVES[name], 2
-        )
-        pen.text((right - 70 * number, top - 6), name, _CURVES[name], anchor="rb")
-    return image
-
-
-def _write(path: Path, image: Image.Image) -> None:
+def write_curves(path: Path, logs: Mapping[str, Path]) -> None:
+    """A plot for each titled log: the sum of its losses, on a logarithmic scale."""
+    columns = min(len(logs), _PLOTS_ACROSS)
+    rows = -(-len(logs) // columns)
+    figure = Figure((3.6 * columns, 2.8 * rows), dpi=90, layout="constrained")
+    for number, (title, log) in enumerate(logs.items(), 1):
+        entries = list(map(json.loads, log.read_bytes().splitlines()))
+        axes = figure.add_subplot(rows, columns, number, title=title, xlabel="step", yscale="log")
+        for name in filter(entries[0].get, ("training", "validation")):
+            axes.plot(
+                [e["step"] for e in entries], [sum(e[name].values()) for e in entries], ".-", label=name
+            )
+        axes.legend()
     with whole_file(path) as file:
-        image.save(file, "PNG")
+        figure.savefig(file, format="png")

@@ -1,4 +1,4 @@
-"""How the product's three models are trained: their data, their stages and their budgets."""
+"""How the bundled models are trained: their data and their budgets."""
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
@@ -11,22 +11,33 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from ..data import corpus, real_parts, sources
-from ..data.corpus import Corpus
-from ..devices import chosen_device
 from ..io.read import read_shape
 from ..models import factor_vae
+from ..models.devices import chosen_device
 from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder, FrameFinderConfig
+from ..models.pack import Pack
 from ..models.spa_vae import config as spa_config
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
-from ..pack import Pack
-from . import completer, generator
+from . import stages
+from .data import corpus, real_parts, sources
+from .data.corpus import Corpus
 from .loop import Stage
+from .stages import Budget
 
 _HELD_OUT = 12  # one real piece in this many is kept for validation
 _HELD_OUT_PIECES = 3000
+
+MODELS = ("generator", "completer", "frame_finder")
+BUDGETS = {
+    "parts": Budget(batch=512, held_out_batch=256, learning_rate=1.5e-3, steps=9000),
+    "prior": Budget(batch=2048, held_out_batch=2048, learning_rate=2.5e-3, steps=4500),
+    "encoder": Budget(batch=32, held_out_batch=32, learning_rate=2e-3, steps=1500),
+    "points": Budget(batch=2, held_out_batch=2, learning_rate=4e-3, steps=2500, muon=False),
+    "completer": Budget(batch=16, held_out_batch=16, learning_rate=2e-3, steps=17_000),
+    "frame": Budget(batch=48, held_out_batch=48, learning_rate=2e-3, steps=9000),
+}
 
 
 class Data:
@@ -49,8 +60,8 @@ class Data:
         ]
 
     @cached_property
-    def strangers(self) -> Corpus:
-        return corpus.prepare(self._folder / "strangers.npy", [sources.stranger_mesh] * 1200)
+    def non_furniture(self) -> Corpus:
+        return corpus.prepare(self._folder / "non_furniture.npy", [sources.non_furniture_mesh] * 1200)
 
     @cached_property
     def held_out_scans(self) -> list[Corpus]:
@@ -77,51 +88,6 @@ def _real_records(file: Path, layout: Layout, drawn: Corpus) -> Iterator[Corpus]
     return real_parts.clean_records(read_shape(file), category, layout, examples, copies=90)
 
 
-def generator_stages(model: SpaVae, data: Data) -> Iterator[Stage]:
-    pieces, held_out = data.pieces(model.layout)
-    parts = partial(generator.known_part_losses, model)
-    yield Stage(
-        "parts", model, partial(parts, pieces, 512), steps=9000, learning_rate=1.5e-3,
-        trained=[model.part_encoder, model.decoder], validation=partial(parts, held_out, 256),
-    )  # fmt: skip
-    prior, held_out_prior = (
-        partial(
-            generator.prior_losses, model, generator.encode_known(model, chosen), chosen["category"], 2048
-        )
-        for chosen in (pieces, held_out)
-    )
-    yield Stage(
-        "prior", model, prior, steps=4500, learning_rate=2.5e-3, trained=[model.prior],
-        validation=held_out_prior, half_precision=True,
-    )  # fmt: skip
-    encoder = partial(generator.encoder_losses, model)
-    yield Stage(
-        "encoder", model, partial(encoder, pieces, data.scans, 32), steps=1500, learning_rate=2e-3,
-        trained=[model.encoder], validation=partial(encoder, held_out, data.held_out_scans, 32),
-    )  # fmt: skip
-    points = partial(generator.known_point_losses, model)
-    yield Stage(
-        "points", model, partial(points, pieces, 2), steps=2500, learning_rate=4e-3,
-        trained=[model.point_decoders], validation=partial(points, held_out, 2), muon=False,
-    )  # fmt: skip
-
-
-def completer_stages(model: FactorVae, data: Data) -> Iterator[Stage]:
-    losses = partial(completer.completion_losses, model)
-    yield Stage(
-        "completer", model, partial(losses, data.scans, 16, 0.375), steps=17_000, learning_rate=2e-3,
-        validation=partial(losses, data.held_out_scans, 16, 0), half_precision=True,
-    )  # fmt: skip
-
-
-def frame_finder_stages(model: FrameFinder, data: Data) -> Iterator[Stage]:
-    losses = partial(completer.frame_losses, model)
-    yield Stage(
-        "frame", model, partial(losses, [*data.scans, data.strangers], 48), steps=9000, learning_rate=2e-3,
-        validation=partial(losses, data.held_out_scans, 48), half_precision=True,
-    )  # fmt: skip
-
-
 def starting_model(name: str, start: Pack | None) -> nn.Module:
     """The model of a pack to go on from, or else an untrained one."""
     if start:
@@ -135,9 +101,9 @@ def starting_model(name: str, start: Pack | None) -> nn.Module:
     return untrained[name]().to(chosen_device())
 
 
-# Each stage must be trained before the next is asked for.
-RECIPES: dict[str, Callable[[Any, Data], Iterator[Stage]]] = {
-    "generator": generator_stages,
-    "completer": completer_stages,
-    "frame_finder": frame_finder_stages,
-}
+def model_stages(name: str, model: Any, data: Data) -> Iterator[Stage]:
+    if name == "generator":
+        pieces = stages.Split(*data.pieces(model.layout))
+        return stages.generator_stages(model, pieces, BUDGETS, stages.Split(data.scans, data.held_out_scans))
+    scans = [*data.scans, data.non_furniture] if name == "frame_finder" else data.scans
+    return iter([stages.scan_stage(model, stages.Split(scans, data.held_out_scans), BUDGETS)])

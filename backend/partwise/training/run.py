@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..card import CARD_NAME
-from ..errors import PartwiseError
-from ..files import whole_file
-from . import loop, pictures, team
+from ..core.card import CARD_NAME
+from ..core.errors import PartwiseError
+from ..core.files import whole_file
+from . import distributed, loop, pictures
 from .loop import Stage
 
 _VERSION = 1
@@ -35,7 +35,7 @@ class Run:
 
     def train(self, stage: Stage, seconds: float) -> None:
         """For about so long. The steps are settled once, so that a resumed run repeats exactly."""
-        with team.leader_first():
+        with distributed.leader_first():
             plan = self._plan()
             if stage.name not in plan["steps"]:
                 plan["steps"][stage.name] = max(1, round(seconds / loop.seconds_per_step(stage)))
@@ -43,9 +43,9 @@ class Run:
         stage = replace(stage, steps=plan["steps"][stage.name])
         loop.train(stage, self.work)
         self.summary[stage.name] = {"steps": stage.steps, "validation": loop.validate(stage)}
-        if team.leads():
+        if distributed.leads():
             shutil.copy(self.work / f"{stage.name}.jsonl", self.folder)
-            logs = [self.folder / f"{name}.jsonl" for name in self.summary]
+            logs = {name: self.folder / f"{name}.jsonl" for name in self.summary}
             pictures.write_curves(self.folder / "losses.png", logs)
 
     def clear_away(self) -> None:

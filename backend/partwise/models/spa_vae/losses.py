@@ -5,10 +5,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ...core.superquadric import EXPONENTS, SIZE, TAPER
 from ...geometry.points import tree
-from ...geometry.superquadric import EXPONENTS, SIZE, TAPER
 from .model import Decoded
-from .primitives import Parts
+from .primitives import Primitives
 from .slots import Slots
 
 _FAR = 10.0  # more than any piece is wide
@@ -51,7 +51,7 @@ def points_distance(cloud: Tensor, labels: Tensor, part_points: Tensor) -> Tenso
     return (inward + outward).mean()
 
 
-def primitives_distance(cloud: Tensor, surface: Tensor, parts: Parts, matches: Tensor) -> Tensor:
+def primitives_distance(cloud: Tensor, surface: Tensor, parts: Primitives, matches: Tensor) -> Tensor:
     """Eq. 9: from the primitives, each weighted by its area, to the cloud; and back to its nearest_sample."""
     samples = surface.flatten(1, 2)
     to_cloud = _squared_gaps(samples, cloud, nearest(samples, cloud)).view(surface.shape[:3])
@@ -59,7 +59,7 @@ def primitives_distance(cloud: Tensor, surface: Tensor, parts: Parts, matches: T
     return (to_cloud.mean(dim=2) * parts.area_shares()).sum(dim=1).mean() + to_samples.mean()
 
 
-def overlap(surface: Tensor, parts: Parts, threshold: float) -> Tensor:
+def overlap(surface: Tensor, parts: Primitives, threshold: float) -> Tensor:
     """Eq. 10: how deep the samples of other primitives lie in each primitive."""
     depth = (threshold - parts.inside_outside(surface.flatten(1, 2))).relu()
     depth = depth.unflatten(2, surface.shape[1:3]).mean(dim=3)  # (batch, primitive, other)

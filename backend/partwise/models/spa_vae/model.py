@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...geometry.superquadric import BEND, EXPONENTS, SHAPE_LENGTH, SIZE, TAPER
+from ...core.superquadric import BEND, EXPONENTS, SHAPE_LENGTH, SIZE, TAPER
 from ..layers import Gaussian, residuals
 from ..pointnet import PointNet
 from .config import SpaVaeConfig

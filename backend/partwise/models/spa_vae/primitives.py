@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...geometry import superquadric
-from ...geometry.superquadric import SIZE
+from ...core import superquadric
+from ...core.superquadric import SIZE
 from .slots import Slots
 
 
@@ -42,7 +42,7 @@ def surface_samples(shapes: Tensor, count: int) -> Tensor:
     return deform(shapes, on_box / superquadric.gauge(shapes, *on_box.unbind(-1))[..., None])
 
 
-class Parts(NamedTuple):
+class Primitives(NamedTuple):
     """The slots that are present, twins spelled out. Short rows are padded with absent parts."""
 
     shapes: Tensor  # (batch, parts, 8)
@@ -52,7 +52,7 @@ class Parts(NamedTuple):
     present: Tensor  # (batch, parts), bool
 
     @classmethod
-    def of(cls, slots: Slots) -> "Parts":
+    def of(cls, slots: Slots) -> "Primitives":
         likely = slots.presence > 0.5
         first = slots.presence[..., 0]
         main = likely[..., 0] | (first == first.amax(dim=1, keepdim=True))  # never nothing

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ...arrays import Indices, Mask
-from ...assembly import Assembly, Latent
-from ...geometry.superquadric import SHAPE_LENGTH
-from ...geometry.transforms import MIRROR, affine
+from ...core.arrays import Indices, Mask
+from ...core.assembly import Assembly, Latent
+from ...core.superquadric import SHAPE_LENGTH
+from ...core.transforms import MIRROR, affine
 from ..tensors import to_array
 from .config import SpaVaeConfig
 

@@ -1,0 +1,1 @@
+"""The ways in: the command line, the worker and the doctor."""

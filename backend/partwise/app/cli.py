@@ -1,0 +1,91 @@
+"""The `partwise` command's arguments. Nothing heavy is imported here, so that --help is instant."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import __version__
+from ..core.card import BUNDLED
+from ..core.errors import PartwiseError
+from ..core.options import DEVICES, EVALUATIONS, MAX_DETAIL, METHODS, TRAINABLE, UP_AXES
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    from . import commands
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"partwise: {message}", file=sys.stderr)
+            return getattr(commands, arguments.command)(arguments)
+    except (PartwiseError, OSError) as error:
+        print(f"partwise: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "partwise", description="Furniture as editable parts, and whole objects from partial scans."
+    )
+    parser.add_argument("--version", action="version", version=f"partwise {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    generate = commands.add_parser("generate", help="make furniture")
+    generate.add_argument("category", type=str.lower, help="such as chair, table or sofa")
+    generate.add_argument("--count", type=int, default=1, help="pieces, with consecutive seeds")
+    for side in ("width", "depth", "height"):
+        generate.add_argument(f"--{side}", type=float, default=0, metavar="METRES")
+    generate.add_argument("--points", action="store_true", help="also write each as a .ply cloud")
+
+    complete = commands.add_parser("complete", help="fill in what partial scans lack")
+    complete.add_argument("--method", type=str.lower, choices=METHODS, default="auto")
+    complete.add_argument("--samples", type=int, default=1, help="alternatives for each scan, best first")
+    complete.add_argument("--category", type=str.lower, default="", help="what the scan shows, if you know")
+    corners = ("X0", "Y0", "Z0", "X1", "Y1", "Z1")
+    complete.add_argument("--box", type=float, nargs=6, metavar=corners, help="that the object should fill")
+    complete.add_argument("--force", action="store_true", help="even if it does not look like furniture")
+    complete.add_argument("--left-out", action="store_true", help="also write the floor and the strays")
+    complete.add_argument("--parts", action="store_true", help="also write the result as editable parts")
+
+    decompose = commands.add_parser("decompose", help="turn meshes or scans into editable parts")
+    decompose.add_argument("--detail", type=int, default=5, help=f"1 to {MAX_DETAIL}: more gives more parts")
+
+    render = commands.add_parser("render", help="render the pictures that a job file asks for")
+    render.add_argument("job", type=Path, metavar="JOB.toml")
+    render.add_argument("--blender", type=Path, help="default: the one on PATH, else this Python's bpy")
+    render.add_argument("--workers", type=int, default=1, help="Blenders to run at once on this machine")
+    render.add_argument("--scheduler", default="", metavar="ADDRESS", help="of a Dask cluster to render on")
+
+    train = commands.add_parser("train", help="make a model pack from your own shapes")
+    train.add_argument("model", type=str.lower, choices=TRAINABLE)
+    train.add_argument("folder", type=Path, metavar="FOLDER", help="of meshes; for the generator, clouds too")
+    train.add_argument("--category", required=True, metavar="NAME", help="what they are: old or new")
+    train.add_argument("--minutes", type=float, default=10)
+    train.add_argument("--height", type=float, default=0, metavar="METRES", help="default: each file's own")
+    train.add_argument("--scratch", action="store_true", help="start from random weights")
+
+    evaluate = commands.add_parser("evaluate", help="score results with the papers' measures")
+    evaluate.add_argument("kind", type=str.lower, choices=EVALUATIONS)
+    evaluate.add_argument("results", type=Path, metavar="RESULTS")
+    evaluate.add_argument("truth", type=Path, metavar="TRUTH")
+    evaluate.add_argument("--points", action="store_true", help="score the .ply files, not the .glb files")
+    evaluate.add_argument("--emd-points", type=int, default=256, metavar="N", help="0 leaves EMD out")
+
+    doctor = commands.add_parser("doctor", help="check the installation, and say which device is used")
+
+    for command in (complete, decompose):
+        command.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    for command in (complete, decompose, train):
+        command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or y for GLB")
+    for command in (generate, complete):
+        command.add_argument("--seed", type=int, default=0)
+    for command in (generate, complete, train, doctor):
+        command.add_argument("--pack", type=Path, default=BUNDLED, help="a model pack's folder")
+        command.add_argument("--device", type=str.lower, choices=DEVICES, default="")
+    for command in (generate, complete, decompose, render, train):
+        command.add_argument("--out", type=Path, required=True, metavar="DIR")
+    return parser

@@ -1,0 +1,182 @@
+"""What each command of `partwise` does. Heavy imports wait until the arguments have been checked."""
+
+import json
+import sys
+import warnings
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from tqdm import tqdm
+
+from ..core.capture import Capture
+from ..core.errors import Doubt, Notice, PartwiseError
+from ..core.options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, require_range
+from ..core.transforms import affine, upright
+from .startup import load_torch
+
+if TYPE_CHECKING:
+    from ..models.pack import Pack
+
+
+def _with_progress[Item](items: Iterable[Item], unit: str) -> Iterable[Item]:
+    return tqdm(items, unit=unit, disable=None, delay=1)
+
+
+def _pack(arguments: Namespace) -> "Pack":
+    load_torch()
+    from ..models.pack import Pack
+
+    return Pack(arguments.pack, arguments.device)
+
+
+def generate(arguments: Namespace) -> int:
+    require_range("count", arguments.count, 1, MAX_COUNT)
+    require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
+    pack, size = _pack(arguments), (arguments.width, arguments.depth, arguments.height)
+    from ..io.write import write_assembly, write_points
+    from ..jobs.generate import generate_sized
+
+    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    pieces = generate_sized(arguments.category, seeds, size, arguments.points, pack)
+    for seed, (piece, cloud) in zip(_with_progress(seeds, "piece"), pieces, strict=True):
+        stem = f"{piece.category}_{seed}"
+        for suffix in (".glb", ".json"):
+            write_assembly(arguments.out / (stem + suffix), piece)
+        if cloud:
+            points, parts = cloud
+            write_points(arguments.out / f"{stem}.ply", points, part=parts)
+    print(f"Wrote {arguments.count} to {arguments.out}")
+    return 0
+
+
+def complete(arguments: Namespace) -> int:
+    require_range("number of samples", arguments.samples, 1, MAX_SAMPLES)
+    extras = ["", *(f"_{number}" for number in range(2, arguments.samples + 1))]
+    endings = [extra + ending for extra in extras for ending in (".ply", ".glb", "_closed.glb")]
+    endings += ["_left_out.ply"] * arguments.left_out + ["_parts.glb", "_parts.json"] * arguments.parts
+    _require_own_outputs(arguments.files, arguments.out, endings)
+    pack = _pack(arguments)
+    from ..io.write import write_completion, write_parts, write_points
+    from ..jobs.complete import complete
+    from ..jobs.decompose import decompose
+
+    def process(path: Path, scan: Capture, up: str | None) -> None:
+        box = arguments.box and _box_matrix(arguments.box, path)
+        hints = {"category": arguments.category, "box": box, "force": arguments.force, "pack": pack}
+        results = complete(scan, arguments.method, arguments.samples, up, arguments.seed, **hints)
+        for result, extra in zip(results, extras, strict=True):
+            write_completion(arguments.out, path.stem + extra, result, scan)
+        if arguments.left_out:
+            write_points(arguments.out / f"{path.stem}_left_out.ply", results[0].observed.left_out)
+        if arguments.parts:
+            write_parts(
+                arguments.out, f"{path.stem}_parts", decompose(results[0].mesh, up=results[0].observed.up)
+            )
+
+    return _each_file(arguments, process)
+
+
+def _box_matrix(corners: list[float], path: Path) -> np.ndarray:
+    low, high = np.reshape(corners, (2, 3))
+    box = affine(np.diag((high - low) / 2), (low + high) / 2)
+    return upright("y") @ box if path.suffix.lower() == ".glb" else box
+
+
+def decompose(arguments: Namespace) -> int:
+    require_range("detail", arguments.detail, 1, MAX_DETAIL)
+    _require_own_outputs(arguments.files, arguments.out, [".glb", ".json", ".ply"])
+    from ..io.write import write_parts, write_points
+    from ..jobs.decompose import decompose
+
+    def process(path: Path, scan: Capture, up: str | None) -> None:
+        result = decompose(scan, arguments.detail, up or "z")
+        write_parts(arguments.out, path.stem, result)
+        write_points(arguments.out / f"{path.stem}.ply", scan.mesh.vertices, scan.colours, part=result.labels)
+
+    return _each_file(arguments, process)
+
+
+def render(arguments: Namespace) -> int:
+    from ..jobs.render import render
+
+    layout = "{percentage:3.0f}%|{bar}| {desc}"
+    with tqdm(total=1.0, bar_format=layout, delay=2, mininterval=1 if sys.stderr.isatty() else 15) as bar:
+
+        def progress(share: float, doing: str) -> None:
+            bar.set_description_str(doing, refresh=False)
+            bar.update(share - bar.n)
+
+        report = render(
+            arguments.job, arguments.out, arguments.blender, arguments.workers, arguments.scheduler, progress
+        )
+    for name, error in report.failures.items():
+        print(f"partwise: {name}: {error}", file=sys.stderr)
+    print(
+        f"Rendered {report.rendered}, kept {report.kept} and failed {len(report.failures)} in {arguments.out}"
+    )
+    return 1 if report.failures else 0
+
+
+def train(arguments: Namespace) -> int:
+    from ..jobs.train import train
+
+    options = {name: getattr(arguments, name) for name in ("scratch", "up", "height")}
+    pack, out = _pack(arguments), arguments.out
+    train(arguments.model, arguments.folder, arguments.category, arguments.minutes, out, pack=pack, **options)
+    print(f"Wrote the pack {out}. Its losses and samples are pictured in {out / 'training'}")
+    return 0
+
+
+def evaluate(arguments: Namespace) -> int:
+    from ..jobs.evaluate import evaluate
+
+    options = {"points": arguments.points, "emd_points": arguments.emd_points}
+    scores = evaluate(arguments.kind, arguments.results, arguments.truth, **options)
+    print(json.dumps({name: round(score, 6) for name, score in scores.items()}))
+    return 0
+
+
+def doctor(arguments: Namespace) -> int:
+    from .doctor import examine
+
+    for name, fact in examine(_pack(arguments)).items():
+        print(f"{name + ':':<12}{fact}")
+    return 0
+
+
+def _each_file(arguments: Namespace, process: Callable[[Path, Capture, str | None], None]) -> int:
+    """Gives `process` each file, its scan and its up axis. A bad file does not stop the others."""
+    from ..io.read import read_scan, up_axis
+
+    failures = 0
+    for path in _with_progress(arguments.files, "file"):
+        with warnings.catch_warnings(record=True, action="always", category=Notice) as heard:
+            try:
+                process(path, read_scan(path), up_axis(path, arguments.up))
+            except PartwiseError as error:
+                advice = " To complete it anyway, add --force." * isinstance(error, Doubt)
+                print(f"partwise: {path}: {error}{advice}", file=sys.stderr)
+                failures += 1
+        for notice in heard:
+            print(f"partwise: {path}: {notice.message}", file=sys.stderr)
+    print(f"Wrote {len(arguments.files) - failures} of {len(arguments.files)} to {arguments.out}")
+    return 1 if failures else 0
+
+
+def _require_own_outputs(files: list[Path], folder: Path, endings: list[str]) -> None:
+    """No result may replace an input or another result, even where case does not count."""
+    inputs = {str(path.resolve()).casefold(): path for path in files}
+    outputs = Counter(
+        str((folder / (path.stem + ending)).resolve()).casefold()
+        for path in inputs.values()
+        for ending in endings
+    )
+    for output, count in outputs.items():
+        if output in inputs:
+            raise PartwiseError(f"A result would replace {inputs[output]}. Choose another --out folder.")
+        if count > 1:
+            raise PartwiseError(f"Two inputs would both be written as {Path(output).name}. Rename one.")

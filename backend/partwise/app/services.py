@@ -1,0 +1,123 @@
+"""The jobs as the worker offers them: plain values in, plain values out.
+
+Each imports what it needs, so that the first piece does not wait for the scan pipeline's libraries.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..core.arrays import Floats, Indices
+from ..core.assembly import Assembly
+from ..core.capture import Capture
+from ..core.card import BUNDLED
+from ..core.mesh import Mesh
+from ..core.progress import Progress
+from ..core.wire import Message
+from ..models.devices import torch_threads
+from ..models.pack import Pack
+
+_open_packs: dict[tuple[str, str], Pack] = {}  # at most one
+
+
+def run(request: Message, progress: Progress) -> Any:
+    choice = request.get("pack") or str(BUNDLED), request.get("device", "")
+    if choice not in _open_packs:
+        rest()
+        _open_packs.clear()
+        _open_packs[choice] = Pack(*choice)
+    return _JOBS[request["job"]](_open_packs[choice], progress, **request["arguments"])
+
+
+def rest() -> None:
+    for pack in _open_packs.values():
+        if pack.device.type != "cpu":
+            pack.release()
+
+
+def _examine(pack: Pack, progress: Progress) -> Message:
+    from .doctor import examine
+
+    return examine(pack)
+
+
+def _generate(
+    pack: Pack,
+    progress: Progress,
+    category: str,
+    seeds: list[int],
+    points: bool,
+    size: Sequence[float] = (0, 0, 0),
+) -> Iterator[Message]:
+    from ..jobs.generate import BATCH, generate_sized
+
+    progress(0, "Generating")
+    # Blender needs a core to build each batch while the next is made.
+    with torch_threads(torch.get_num_threads() - 1) if len(seeds) > BATCH else nullcontext():
+        for done, (piece, cloud) in enumerate(generate_sized(category, seeds, size, points, pack), 1):
+            if done % 16 == 0:  # each report waits for an answer
+                progress(done / len(seeds), "Generating")
+            yield {"assembly": piece.to_json(), "cloud": cloud}
+
+
+def _resize(pack: Pack, progress: Progress, piece: Message, size: list[float]) -> Message:
+    from ..jobs.edit import resize
+
+    return resize(Assembly.from_json(piece), size).to_json()
+
+
+def _vary(pack: Pack, progress: Progress, piece: Message, seeds: list[int], **options: Any) -> list[Message]:
+    from ..jobs.edit import variations
+
+    made = variations(Assembly.from_json(piece), seeds, pack=pack, progress=progress, **options)
+    return [variation.to_json() for variation in made]
+
+
+def _blend(pack: Pack, progress: Progress, pieces: list[Message], share: float) -> Message:
+    from ..jobs.edit import blend
+
+    first, second = map(Assembly.from_json, pieces)
+    return blend(first, second, share, pack).to_json()
+
+
+def _read(pack: Pack, progress: Progress, path: str) -> Message:
+    from ..io.read import read_scan
+
+    progress(0, "Reading")
+    return read_scan(Path(path)).to_message()
+
+
+def _complete(pack: Pack, progress: Progress, scan: Message, **options: Any) -> Message:
+    from ..core.results import to_message
+    from ..jobs.complete import complete
+
+    return to_message(complete(Capture.from_message(scan), pack=pack, progress=progress, **options))
+
+
+def _decompose(pack: Pack, progress: Progress, vertices: Floats, faces: Indices, **options: Any) -> Message:
+    from ..jobs.decompose import decompose
+
+    result = decompose(Mesh(vertices, faces), progress=progress, **options)
+    return vars(result) | {"assembly": result.assembly.to_json()}
+
+
+def _render(pack: Pack, progress: Progress, job: str, out: str, blender: str, workers: int) -> Message:
+    from ..jobs.render import render
+
+    return vars(render(Path(job), Path(out), Path(blender), workers, progress=progress))
+
+
+_JOBS: dict[str, Callable[..., Any]] = {
+    "examine": _examine,
+    "generate": _generate,
+    "resize": _resize,
+    "vary": _vary,
+    "blend": _blend,
+    "import_scan": _read,
+    "complete": _complete,
+    "decompose": _decompose,
+    "render": _render,
+}

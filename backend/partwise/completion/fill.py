@@ -1,0 +1,120 @@
+"""What to add to a scan. It works in canonical coordinates (see Frame) and answers in upright ones (see Scan)."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Mask
+from ..core.mesh import Mesh
+from ..core.transforms import apply
+from ..geometry.envelope import Envelope
+from ..geometry.frame import Frame
+from ..geometry.points import chamfers, resample, subsample, thin
+from ..models.devices import on_every_core
+from ..models.pack import Pack
+from ..scans.frames import Frames
+from ..scans.scan import SAMPLE_POINTS, Scan
+from . import surface, twins
+from .occupancy import Inference, Occupancy, occupancies
+
+_NO_POINTS = np.empty((0, 3))
+_SPACINGS = 0.004, 0.009  # added points are as dense as the scan's, within these limits
+_COPY_GAP, SURFACE_GAP = 0.008, 0.012  # nearer than this to what is known, a point adds nothing
+_POSSIBLE = 0.0  # a logit
+# The less of the object is missing, the likelier new surface is a mistake. For each share that is
+# missing, the logit that the mean shape must have just beneath a point of it:
+_MISSING, _SURE = (0.1, 0.3), (2.3, 1.2)
+_BENEATH = 0.006
+_FAR = 0.65  # past any frame, where junk would only make the envelope large
+_COMPARED = 500  # points of each alternative
+
+
+class Infill(NamedTuple):
+    copies: Floats  # (c, 3): scanned points, mirrored or carried to a twin part
+    sources: Floats  # (c, 3): where they were scanned
+    guessed: Floats  # (g, 3): points of the model's surface
+    mesh: Mesh
+
+    def out_of(self, frame: Frame) -> "Infill":
+        matrix = np.linalg.inv(frame.to_canonical())
+        copies, sources, guessed = (apply(matrix, points) for points in self[:3])
+        return Infill(copies, sources, guessed, self.mesh.moved(matrix))
+
+
+def fill(
+    scan: Scan, frames: Frames, alternatives: list[Occupancy], mirror: bool, random: np.random.Generator
+) -> list[Infill]:
+    def fill_one(occupancy: Occupancy, random: np.random.Generator) -> Infill:
+        mesh, frame = surface.extract(occupancy, scan, frames), occupancy.frame
+        copies = _mirrored(scan, occupancy) if mirror and not frames.rough else _NO_POINTS
+        guessed = _surface_points(mesh, scan, frame, copies, occupancy if occupancy.is_mean else None, random)
+        return Infill(copies, copies * (-1, 1, 1), guessed, mesh).out_of(frame)
+
+    tasks = zip(alternatives, random.spawn(len(alternatives)), strict=True)
+    return on_every_core([partial(fill_one, *task) for task in tasks])
+
+
+def fill_by_parts(
+    scan: Scan, frames: Frames, category: str, copying: bool, pack: Pack, random: np.random.Generator
+) -> Infill:
+    """SPA-VAE's Completion-S if `copying`, and else its Completion-R."""
+    frame = frames.each[0]
+    to_canonical = frame.to_canonical()
+    piece, placing = twins.infer_parts(pack.generator, apply(to_canonical, scan.sample))
+    if not copying:
+        mesh = twins.reconstruction(piece, placing)
+        guessed = _surface_points(mesh, scan, frame, _NO_POINTS, None, random)
+        return Infill(_NO_POINTS, _NO_POINTS, guessed, mesh).out_of(frame)
+    copies, sources = twins.similarity(piece, placing, apply(to_canonical, scan.even))
+    kept = thin(copies, _spacing(scan, frame))
+    kept = kept[_is_new(copies[kept], scan, frame)]
+    both = np.vstack([scan.even, apply(np.linalg.inv(to_canonical), copies[kept])])
+    inference = Inference(
+        pack.completer, resample(both, SAMPLE_POINTS, random), frame, category, frames.rough
+    )
+    mesh = surface.extract(occupancies(pack.completer, [inference.draw()])[0], scan, frames)
+    return Infill(copies[kept], sources[kept], _NO_POINTS, mesh).out_of(frame)
+
+
+def best_first(infills: list[Infill], random: np.random.Generator) -> list[Infill]:
+    """If any of them may be the truth, the best is the one nearest to all the others."""
+    if len(infills) < 3:
+        return infills
+    # Marching cubes spreads its vertices evenly enough.
+    clouds = [subsample(infill.mesh.vertices, _COMPARED, random) for infill in infills]
+    gaps = chamfers(clouds, clouds, power=1).sum(axis=1)
+    return [infills[number] for number in gaps.argsort(kind="stable")]
+
+
+def _spacing(scan: Scan, frame: Frame) -> float:
+    return float(np.clip(scan.spacing / frame.diagonal, *_SPACINGS))
+
+
+def _is_new(points: Floats, scan: Scan, frame: Frame) -> Mask:
+    return scan.is_clear_of(apply(np.linalg.inv(frame.to_canonical()), points), _COPY_GAP * frame.diagonal)
+
+
+def _mirrored(scan: Scan, occupancy: Occupancy) -> Floats:
+    """The scan's mirror image where the model expects a surface, so asymmetry survives."""
+    image = apply(occupancy.frame.to_canonical(), scan.even) * (-1, 1, 1)
+    image = image[occupancy.at(image) > _POSSIBLE]
+    return image[_is_new(image, scan, occupancy.frame)]
+
+
+def _surface_points(
+    mesh: Mesh, scan: Scan, frame: Frame, copies: Floats, mean: Occupancy | None, random: np.random.Generator
+) -> Floats:
+    """Where a `mean` occupancy cannot tell solid from air, its surface adds no points."""
+    count = int(mesh.area() / _spacing(scan, frame) ** 2)
+    known = Envelope(
+        np.vstack([apply(frame.to_canonical(), scan.even), copies]).clip(-_FAR, _FAR), SURFACE_GAP
+    )
+    if not mean:
+        points = mesh.sample(count, random)
+        return points[~known.holds(points)]
+    beneath = mesh.vertices - _BENEATH * mesh.normals()
+    points, beneath = np.hsplit(mesh.sample(count, random, np.hstack([mesh.vertices, beneath])), 2)
+    new = ~known.holds(points)
+    new[new] = mean.at(beneath[new]) > np.interp(new.mean(), _MISSING, _SURE)
+    return points[new]

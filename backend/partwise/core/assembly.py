@@ -1,0 +1,127 @@
+"""The Assembly: a piece of furniture as a few shapes in many poses."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from . import superquadric
+from .arrays import Floats, Indices
+from .errors import PartwiseError
+from .mesh import Mesh, join
+
+FORMAT, VERSION = "partwise-assembly", 1
+
+
+@dataclass(frozen=True)
+class Latent:
+    """The code a piece was decoded from. It means something only to the pack that made it."""
+
+    pack: str
+    code: Floats
+
+
+@dataclass(frozen=True)
+class Assembly:
+    category: str
+    shapes: Floats  # (shapes, 8), see geometry.superquadric
+    poses: Floats  # (parts, 4, 4), rigid or mirrored
+    assignment: Indices  # (parts,), the shape of each part
+    roles: tuple[str, ...]  # (parts,), such as "Leg"
+    latent: Latent | None = None
+
+    def shape_roles(self) -> list[str]:
+        return [self.roles[part] for part in np.unique(self.assignment, return_index=True)[1]]
+
+    def shape_names(self) -> list[str]:
+        """Each shape's role, numbered from the second shape of that role on."""
+        roles = self.shape_roles()
+        repeats = [roles[:index].count(role) for index, role in enumerate(roles)]
+        return [f"{role} {n + 1}" if n else role for role, n in zip(roles, repeats, strict=True)]
+
+    def shape_meshes(self, resolution: int = 2) -> list[Mesh]:
+        return [superquadric.tessellate(shape, resolution) for shape in self.shapes]
+
+    def part_meshes(self, resolution: int = 2) -> list[Mesh]:
+        meshes = self.shape_meshes(resolution)
+        return [meshes[s].moved(pose) for s, pose in zip(self.assignment, self.poses, strict=True)]
+
+    def mesh(self, resolution: int = 2) -> Mesh:
+        return join(self.part_meshes(resolution))
+
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and the highest corner."""
+        vertices = np.ascontiguousarray(self.mesh().vertices.T)
+        return np.array([vertices.min(axis=1), vertices.max(axis=1)])
+
+    def moved(self, rigid: Floats) -> "Assembly":
+        return replace(self, poses=rigid @ self.poses)
+
+    def scaled(self, factor: float) -> "Assembly":
+        """About the origin. Sizes and positions change, so that poses stay rigid."""
+        shapes, poses = self.shapes.copy(), self.poses.copy()
+        shapes[:, superquadric.SIZE] *= factor
+        poses[:, :3, 3] *= factor
+        return replace(self, shapes=shapes, poses=poses)
+
+    def only(self, parts: Indices | list[int]) -> "Assembly":
+        groups, roles = self.assignment[parts], tuple(self.roles[part] for part in parts)
+        return self.with_parts(self.shapes[groups], self.poses[parts], roles, groups)
+
+    def plus(self, other: "Assembly") -> "Assembly":
+        return replace(
+            self,
+            shapes=np.vstack([self.shapes, other.shapes]),
+            poses=np.vstack([self.poses, other.poses]),
+            assignment=np.append(self.assignment, other.assignment + len(self.shapes)),
+            roles=self.roles + other.roles,
+        )
+
+    def with_parts(
+        self, shapes: Floats, poses: Floats, roles: tuple[str, ...], groups: Indices
+    ) -> "Assembly":
+        """From a shape for each part. Parts of one group share theirs while it is all but equal."""
+        tolerance = 0.004 * np.abs(shapes[:, None]) + 1e-9
+        alike = (np.abs(shapes[:, None] - shapes) <= tolerance).all(axis=2) & np.equal.outer(groups, groups)
+        firsts, assignment = np.unique([row.argmax() for row in alike], return_inverse=True)
+        return replace(
+            self, shapes=shapes[firsts.astype(int)], poses=poses, assignment=assignment, roles=roles
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        latent = self.latent
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "category": self.category,
+            "shapes": [
+                {
+                    "size": shape[superquadric.SIZE].tolist(),
+                    "exponents": shape[superquadric.EXPONENTS].tolist(),
+                    "taper": shape[superquadric.TAPER].tolist(),
+                    "bend": float(shape[superquadric.BEND]),
+                }
+                for shape in self.shapes
+            ],
+            "parts": [
+                {"role": role, "shape": int(shape), "pose": pose.tolist()}
+                for role, shape, pose in zip(self.roles, self.assignment, self.poses, strict=True)
+            ],
+            "latent": latent and {"pack": latent.pack, "code": latent.code.tolist()},
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Assembly":
+        if record.get("format") != FORMAT:
+            raise PartwiseError("This is not a Partwise assembly.")
+        if record["version"] > VERSION:
+            raise PartwiseError("A newer Partwise wrote this assembly. Upgrade to open it.")
+        shapes, parts, latent = record["shapes"], record["parts"], record["latent"]
+        return cls(
+            record["category"],
+            np.array([[*s["size"], *s["exponents"], *s["taper"], s["bend"]] for s in shapes]),
+            np.array([part["pose"] for part in parts]),
+            np.array([part["shape"] for part in parts]),
+            tuple(part["role"] for part in parts),
+            latent and Latent(latent["pack"], np.array(latent["code"])),
+        )

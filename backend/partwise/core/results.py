@@ -1,0 +1,75 @@
+"""What Complete and Decompose return."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Colours, Floats, Indices, Mask
+from .assembly import Assembly
+from .capture import Capture
+from .mesh import Mesh
+from .wire import Message
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """In the input's own coordinates."""
+
+    assembly: Assembly
+    labels: Indices  # the part of each input vertex; -1 for floor, strays and invalid points
+    base: Floats  # (4, 4), rigid: the middle of the shape's underside, and the way it is turned
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What Complete made of the scan. All alternatives share it."""
+
+    points: Floats  # (n, 3): the object's scanned points, exactly
+    colours: Colours | None  # (n, 3)
+    faces: Mask  # which of a mesh scan's faces are the object's
+    left_out: Floats  # (k, 3): floor, walls, clutter and strays
+    up: Floats  # (3,)
+
+
+@dataclass(frozen=True)
+class Completion:
+    """In the scan's own coordinates."""
+
+    observed: Observation
+    new: Capture  # the added points
+    surface: Capture  # the closed mesh of the whole object
+    new_faces: Mask  # those of it that a mesh scan lacks
+
+    @property
+    def mesh(self) -> Mesh:
+        return self.surface.mesh
+
+    @cached_property
+    def points(self) -> Floats:
+        """The scanned points, and then the added ones."""
+        return np.vstack([self.observed.points, self.new.mesh.vertices])
+
+    @property
+    def added(self) -> Mask:
+        return np.arange(len(self.points)) >= len(self.observed.points)
+
+    @property
+    def colours(self) -> Colours | None:
+        scanned, new = self.observed.colours, self.new.colours
+        return None if scanned is None or new is None else np.vstack([scanned, new])
+
+
+def to_message(alternatives: list[Completion]) -> Message:
+    return {
+        "observed": vars(alternatives[0].observed),
+        "alternatives": [(a.new.to_message(), a.surface.to_message(), a.new_faces) for a in alternatives],
+    }
+
+
+def from_message(message: Message) -> list[Completion]:
+    observed = Observation(**message["observed"])
+    return [
+        Completion(observed, Capture.from_message(new), Capture.from_message(surface), new_faces)
+        for new, surface, new_faces in message["alternatives"]
+    ]

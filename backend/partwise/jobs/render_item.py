@@ -1,0 +1,122 @@
+"""Makes one item's files. This is all that a worker does, on this machine or in a cluster."""
+
+import tempfile
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..core.card import BUNDLED
+from ..core.errors import PartwiseError, SetupError
+from ..core.helper import Stopped
+from ..core.transforms import apply, upright
+from ..geometry.points import grounding, subsample
+from ..rendering.blenders import Blender, BlenderPool, blender_command
+from ..rendering.items import Item
+from ..rendering.spec import Spec
+from ..rendering.views import Subject, render_views
+
+if TYPE_CHECKING:
+    from ..models.pack import Pack
+
+_SHOWN_POINTS = 300_000
+_pools: dict[str, BlenderPool] = {}
+_lock = threading.Lock()
+
+
+class Order(NamedTuple):
+    """What all the items of one run share."""
+
+    run: str
+    spec: Spec
+    blender: Path | None
+    threads: int  # for each Blender; 0 is all
+
+
+class Outcome(NamedTuple):
+    files: dict[str, bytes]
+    error: str = ""
+    engine_seconds: float = 0
+
+
+def render(order: Order, item: Item, tries: int = 2) -> Outcome:
+    """Only a SetupError is raised: what is wrong with the item itself is its outcome."""
+    try:
+        with _pool_for(order).one() as blender, tempfile.TemporaryDirectory() as folder:
+            return _render(order.spec, item, blender, Path(folder))
+    except SetupError:
+        raise
+    except PartwiseError as error:
+        again = isinstance(error, Stopped) and tries > 1
+        return render(order, item, tries - 1) if again else Outcome({}, str(error))
+
+
+def finish(run: str) -> None:
+    with _lock:
+        blenders = _pools.get(run)
+    if blenders:
+        blenders.close()
+
+
+def _pool_for(order: Order) -> BlenderPool:
+    with _lock:
+        if order.run not in _pools:
+            look = order.spec.model_dump(mode="json", include={"material", "light", "render", "camera"})
+            _pools[order.run] = BlenderPool(blender_command(order.blender), look | {"threads": order.threads})
+        return _pools[order.run]
+
+
+@lru_cache(1)
+def _pack(folder: Path, card_changed: int) -> "Pack":
+    from ..models.pack import Pack
+
+    return Pack(folder)
+
+
+def _render(spec: Spec, item: Item, blender: Blender, folder: Path) -> Outcome:
+    outputs, home = spec.render.outputs, spec.pack or BUNDLED
+    pack = _pack(home, home.stat().st_mtime_ns)
+    subject = (_completed if item.scan else _generated)(item, pack, outputs, folder)
+    files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+    views, seconds = render_views(subject, item.name, spec, blender)
+    return Outcome(files | views, "", seconds)
+
+
+def _generated(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject:
+    from ..io.write import write_assembly
+    from .edit import resize
+    from .generate import generate
+
+    piece = resize(generate(item.about["category"], item.about["seed"], pack), item.about["size"])
+    for kind in {"glb", "json"}.intersection(outputs):
+        write_assembly(folder / f"piece.{kind}", piece)
+    return Subject({"piece": piece.to_json()}, piece.mesh(resolution=1).vertices, np.eye(4))
+
+
+def _completed(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject:
+    from ..core.capture import Capture
+    from ..io.read import read_scan, up_axis
+    from ..io.write import write_completion
+    from .complete import complete
+
+    assert item.scan
+    scan, about = read_scan(item.scan), item.about
+    up = up_axis(item.scan, about["up"] or None)
+    (result,) = complete(
+        scan, about["method"], up=up, category=about["category"], force=about["force"], pack=pack
+    )
+    if "glb" in outputs:
+        write_completion(folder, "completed", result, scan)
+    level = upright(result.observed.up)
+    placing = grounding(apply(level, result.mesh.vertices)) @ level
+    points, colours = result.observed.points, result.observed.colours
+    some = subsample(np.arange(len(points)), _SHOWN_POINTS, np.random.default_rng(0))
+    before = Capture.cloud(apply(placing, points[some]), None if colours is None else colours[some])
+    after = result.surface.moved(placing)
+    return Subject(
+        {"before": before.to_message(), "after": after.to_message()},
+        after.mesh.vertices,
+        np.linalg.inv(placing),
+    )

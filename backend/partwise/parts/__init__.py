@@ -1,0 +1,1 @@
+"""Pieces made of parts: generating, decomposing, editing and joining them."""

@@ -1,0 +1,171 @@
+"""The last pass over a generated piece: what a joiner would check before letting it go."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from ..core.arrays import Floats, Indices
+from ..core.assembly import Assembly
+from ..core.superquadric import SIZE, TAPER, deform, gauge, tessellate
+from ..geometry.distance import part_distances
+
+_SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
+_PLAIN = 0.012  # tapers and bends below this are noise
+_CENTRED = 0.003  # metres
+_FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
+_TOUCH = 0.0015
+_WIDEST_GAP = 0.02  # that is closed by growing a part
+_OVERRUN = 0.2  # of the height: an upright that ends this near the top board is meant to end at it
+
+_TICKS = np.meshgrid([-1, 0, 1], [-1, 0, 1], [-1, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 1])
+_LATTICE = np.reshape(_TICKS, (3, -1))[:, np.abs(_TICKS).max(axis=0).ravel() == 1]
+_COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.sin)])
+
+
+def finish(piece: Assembly) -> Assembly:
+    return _close_joints(_cut_to_top(_level_feet(square_up(piece))))
+
+
+def is_sound(piece: Assembly) -> bool:
+    """Whether the piece holds together, and its weight falls well inside its feet."""
+    points = _outline(piece)
+    if _groups(_gaps(piece, points)).any():
+        return False
+    size = piece.shapes[piece.assignment, SIZE]
+    areas = (size * np.roll(size, 1, axis=1)).sum(axis=1)
+    centre = np.average(points.mean(axis=1), axis=0, weights=areas)
+    reach = np.linalg.norm(np.ptp(points, axis=(0, 1)))
+    feet = points[points[..., 2] < 0.009 * reach][:, :2]
+    return len(feet) > 2 and bool(((feet - centre[:2]) @ _COMPASS).max(axis=0).min() > 0.04 * reach)
+
+
+class FirstSound:
+    """Chooses the first sound piece of those that it is shown, or else simply the first."""
+
+    piece: Assembly
+
+    def __init__(self, in_metres: Callable[[Assembly], Assembly] = copy) -> None:
+        self._in_metres, self.found = in_metres, False
+
+    def among(self, pieces: Iterator[Assembly]) -> Self:
+        for piece in pieces:
+            self.found = is_sound(self._in_metres(piece))
+            if self.found or not hasattr(self, "piece"):
+                self.piece = piece
+            if self.found:
+                break
+        return self
+
+
+def _outline(piece: Assembly) -> Floats:
+    """(parts, n, 3): the corners, edges and face centres of each part."""
+    on_box = _LATTICE[:, None] * piece.shapes[:, SIZE].T[..., None]
+    local = np.stack(deform(piece.shapes, *(on_box / gauge(piece.shapes, *on_box))), axis=-1)
+    linear, offsets = piece.poses[:, :3, :3], piece.poses[:, None, :3, 3]
+    return local[piece.assignment] @ linear.transpose(0, 2, 1) + offsets
+
+
+def _gaps(piece: Assembly, points: Floats) -> Floats:
+    """(parts, parts), negative where two parts overlap."""
+    arrays = piece.shapes[piece.assignment], piece.poses, points.reshape(-1, 3)
+    distances = part_distances(*(array.astype(np.float32) for array in arrays))
+    one_way = distances.reshape(len(points), len(points), -1).min(axis=2)
+    return np.minimum(one_way, one_way.T)
+
+
+def _groups(gaps: Floats) -> Indices:
+    """For each part, the first that it is joined to. Loading scipy would take longer than ten pieces."""
+    joined = (gaps < _TOUCH) | np.eye(len(gaps), dtype=bool)
+    for _ in range(len(gaps).bit_length()):
+        joined = joined @ joined
+    return joined.argmax(axis=1)
+
+
+def square_up(piece: Assembly) -> Assembly:
+    """Makes exact what is nearly straight, square or centred."""
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
+    deformations = shapes[:, TAPER.start :]
+    deformations[np.abs(deformations) < _PLAIN] = 0
+    linear = poses[:, :3, :3]
+    aligned = np.abs(linear) > np.cos(_SQUARE)
+    beside = aligned.any(axis=1, keepdims=True) | aligned.any(axis=2, keepdims=True)
+    left, _, right = np.linalg.svd(np.where(beside, np.sign(linear) * aligned, linear))
+    poses[:, :3, :3] = left @ right
+    poses[np.abs(poses[:, 0, 3]) < _CENTRED, 0, 3] = 0
+    return replace(piece, shapes=shapes, poses=poses)
+
+
+def _level_feet(piece: Assembly) -> Assembly:
+    """Stands the piece on z = 0, lengthening short legs so that their joints stay closed."""
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
+    lowest = _lowest(piece.shapes, piece.assignment, piece.poses)
+    poses[:, 2, 3] -= lowest.min()
+    lowest -= lowest.min()
+    feet = lowest < _FOOT
+    stands_upright = feet & (np.abs(poses[:, 2, 2]) > 0.7)
+    if stands_upright.any():  # parts lying beside the legs, such as a low shelf, are no feet
+        feet &= stands_upright | (lowest < _FOOT / 3)
+    growth = np.zeros(len(shapes))
+    np.maximum.at(growth, piece.assignment[stands_upright], lowest[stands_upright] / 2)
+    shapes[:, 2] += growth
+    poses[feet, 2, 3] -= _lowest(shapes, piece.assignment[feet], poses[feet])
+    return replace(piece, shapes=shapes, poses=poses)
+
+
+def _cut_to_top(piece: Assembly) -> Assembly:
+    """Ends uprights inside the topmost board or, if they frame a shelf, flush with it."""
+    shapes, poses, roles = piece.shapes.copy(), piece.poses.copy(), np.array(piece.roles)
+    level = poses[:, 2, 2] > 0.99
+    tops = poses[:, 2, 3] + shapes[piece.assignment, 2]
+    boards = np.flatnonzero(level & np.isin(roles, ("Top", "Shelf")))
+    if not len(boards):
+        return piece
+    board = boards[tops[boards].argmax()]
+    frames = (roles[board] == "Shelf") & np.isin(roles, ("Side", "Leg", "Post"))
+    growth = np.where(frames, tops[board] + _TOUCH, poses[board, 2, 3]) - tops
+    upright = level & np.isin(roles, ("Side", "Leg", "Post", "Panel", "Back"))
+    for shape in np.unique(piece.assignment[upright & (np.abs(growth) < _OVERRUN * tops[board])]):
+        twins = piece.assignment == shape
+        half = max(growth[twins].mean() / 2, -shapes[shape, 2] / 2)
+        shapes[shape, 2] += half
+        poses[twins, 2, 3] += half
+    return replace(piece, shapes=shapes, poses=poses)
+
+
+def _lowest(shapes: Floats, assignment: Indices, poses: Floats) -> Floats:
+    meshes = {shape: tessellate(shapes[shape]) for shape in set(assignment)}
+    rows = zip(assignment, poses[:, 2], strict=True)
+    return np.array([(meshes[shape].vertices @ row[:3]).min() + row[3] for shape, row in rows])
+
+
+def _close_joints(piece: Assembly) -> Assembly:
+    """Grows each loose part, along whichever of its axes needs least, until it meets the body."""
+    gaps = _gaps(piece, _outline(piece))
+    groups = _groups(gaps)
+    if not groups.any():
+        return piece
+    body = groups == np.bincount(groups).argmax()
+    shapes = piece.shapes.copy()
+    for group in set(groups[~body]):
+        members = np.flatnonzero(groups == group)
+        reach = gaps[members][:, groups != group]
+        nearest, other = np.unravel_index(reach.argmin(), reach.shape)
+        part, gap = members[nearest], reach.min()
+        if gap < _WIDEST_GAP:
+            shape, target = piece.assignment[part], np.flatnonzero(groups != group)[other]
+            axis = _axis_towards(piece, part, target)
+            shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + _TOUCH
+    return _level_feet(replace(piece, shapes=shapes))
+
+
+def _axis_towards(piece: Assembly, part: int, target: int) -> int:
+    """The axis of `part` whose growth brings it nearest to `target`."""
+    shapes = piece.shapes[piece.assignment[[part, part, part, target]]]
+    shapes[:3, SIZE] += 0.003 * np.eye(3)
+    trial = replace(
+        piece, shapes=shapes, poses=piece.poses[[part, part, part, target]], assignment=np.arange(4)
+    )
+    return int(_gaps(trial, _outline(trial))[3, :3].argmin())

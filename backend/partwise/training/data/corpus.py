@@ -1,0 +1,71 @@
+"""The corpus: meshes prepared once, as fixed-size records in one memory-mapped file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from ...core.files import whole_file
+from ...core.mesh import Mesh
+from ...geometry.points import bounds, normalising, resample
+from ...geometry.solid import Solid
+from .camera import depth_views
+
+VIEWS, VIEW_POINTS, SURFACE_POINTS, QUERIES = 5, 8192, 16384, 8192
+
+# Centred, with diagonal 1. Every list of points is shuffled, so any slice of it is a fair sample.
+RECORD = np.dtype(
+    [
+        ("views", np.float16, (VIEWS, VIEW_POINTS, 3)),
+        ("surface", np.float16, (SURFACE_POINTS, 3)),
+        ("queries", np.float16, (QUERIES, 3)),
+        ("distances", np.float16, (QUERIES,)),
+        ("category", "U32"),  # empty if it is not furniture
+    ]
+)
+Corpus = NDArray[np.void]
+MeshSource = Callable[[np.random.Generator], tuple[Mesh, str]]  # a mesh and its category
+
+
+def record(mesh: Mesh, category: str, random: np.random.Generator) -> Corpus:
+    mesh = mesh.moved(normalising(mesh.vertices))
+    solid = Solid.of_mesh(mesh, random)
+    surface = resample(solid.surface, SURFACE_POINTS, random)
+    spread = random.choice([0.01, 0.025, 0.06], (QUERIES, 1), p=[0.45, 0.4, 0.15])
+    queries = surface[:QUERIES] + spread * random.normal(size=(QUERIES, 3))
+    anywhere = random.random(QUERIES) < 0.3
+    reach = 1.3 * bounds(mesh.vertices)[1] + 0.02
+    queries[anywhere] = random.uniform(-reach, reach, (anywhere.sum(), 3))
+    views = [resample(view, VIEW_POINTS, random) for view in depth_views(mesh, VIEWS, random)]
+    return np.array((views, surface, queries, solid.signed_distance(queries), category), RECORD)
+
+
+def prepare(path: Path, sources: Sequence[MeshSource]) -> Corpus:
+    return cached(path, RECORD, len(sources), lambda index, random: record(*sources[index](random), random))
+
+
+def cached(
+    path: Path, layout: np.dtype, count: int, make: Callable[[int, np.random.Generator], Corpus]
+) -> Corpus:
+    """Opens the records at `path`, which are first made, each from its own seed, if need be."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(".part")
+        records = np.lib.format.open_memmap(unfinished, "w+", layout, (count,))
+        for index in tqdm(range(count), path.stem, mininterval=5):
+            records[index] = make(index, np.random.default_rng(index))
+        records.flush()
+        del records
+        unfinished.replace(path)
+    return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def collected(path: Path, records: Iterable[Corpus], layout: np.dtype) -> Corpus:
+    """As `cached`, for records whose number is not known beforehand. The file has no header."""
+    if not path.exists():
+        with whole_file(path) as file:
+            for record in records:
+                file.write(record.tobytes())
+    return np.asarray(np.memmap(path, layout, "r")) if path.stat().st_size else np.empty(0, layout)

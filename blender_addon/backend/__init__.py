@@ -1,0 +1,1 @@
+"""Installing the backend, and talking to it."""

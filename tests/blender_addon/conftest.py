@@ -1,0 +1,31 @@
+"""Real Blender, with the built zip installed in a throwaway profile."""
+
+import os
+import sys
+
+import pytest
+import scratch_blender
+
+import build
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    return build.package(tmp_path_factory.mktemp("dist"))
+
+
+@pytest.fixture(scope="session")
+def installed(archive, tmp_path_factory):
+    os.environ["PARTWISE_HOME"] = str(tmp_path_factory.mktemp("home") / "Zoë's data")
+    scratch_blender.install(archive, tmp_path_factory.mktemp("profile") / "Zoë's Blender")
+    yield
+    scratch_blender.addon_module("backend.link").shut_down()
+
+
+@pytest.fixture
+def bpy(installed):
+    import bpy
+
+    scratch_blender.clear()
+    yield bpy
+    assert "torch" not in sys.modules

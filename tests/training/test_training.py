@@ -1,0 +1,79 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from helpers import box, gaps
+from partwise.models.layers import mlp
+from partwise.models.pack import Pack, write_pack
+from partwise.training import loop
+from partwise.training.data import corpus, damage, sources
+from partwise.training.data.camera import depth_views
+from partwise.training.recipe import MODELS, model_stages, starting_model
+
+
+@pytest.fixture(scope="module")
+def scans(tmp_path_factory):
+    return corpus.prepare(tmp_path_factory.mktemp("corpus") / "few.npy", [sources.program_mesh] * 3)
+
+
+def test_a_camera_sees_only_the_sides_that_face_it():
+    for view in depth_views(box((0, 0, 0), (0.6, 0.6, 0.5)), 4, np.random.default_rng(0)):
+        faces = np.abs(view / (0.3, 0.3, 0.25)).max(axis=1)
+        assert faces == pytest.approx(1, abs=0.06)
+        central = view[(np.abs(view[:, :2]) < 0.2).all(axis=1)]
+        assert (central[:, 2] > 0).all()
+
+
+@pytest.mark.parametrize("kind", sorted(set(damage.DAMAGE) - {"none"}))
+def test_damage_leaves_points_of_the_surface_and_loses_others(scans, kind):
+    whole = scans[0]["surface"].astype(float)
+    seen = damage.observe(scans[0], kind, np.random.default_rng(1))
+    assert np.quantile(gaps(seen, whole), 0.98) < 0.02
+    assert (gaps(whole, seen) > 0.008).mean() > 0.02
+
+
+def test_an_interrupted_run_ends_with_exactly_the_weights_of_an_undisturbed_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_SAVE_EVERY_SECONDS", 0)
+
+    def objective(model, stop_at, random, progress):
+        if progress >= stop_at:
+            raise KeyboardInterrupt
+        inputs = torch.randn(8, 32) + random.normal()
+        return {"error": (model(inputs) - inputs[:, :1]).square().mean()}
+
+    def run(folder, stop_at):
+        torch.manual_seed(0)
+        model = mlp(32, 32, 1)
+        loop.train(loop.Stage("run", model, partial(objective, model, stop_at), 12, 0.1), tmp_path / folder)
+        return model.state_dict()
+
+    with pytest.raises(KeyboardInterrupt):
+        run("resumed", stop_at=0.5)
+    torch.testing.assert_close(run("resumed", stop_at=2), run("whole", stop_at=2), rtol=0, atol=0)
+
+
+def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
+    class FewData:
+        def __init__(self):
+            self.scans = self.held_out_scans = [scans]
+            self.non_furniture = corpus.prepare(
+                tmp_path / "non_furniture.npy", [sources.non_furniture_mesh] * 2
+            )
+
+        def pieces(self, layout):
+            pieces = [sources.program_piece(np.random.default_rng(seed)) for seed in range(8)]
+            return (np.array([layout.to_record(piece) for piece in pieces]),) * 2
+
+    models = {}
+    for name in MODELS:
+        for stage in model_stages(name, starting_model(name, None).cpu(), FewData()):
+            before = torch.nn.utils.parameters_to_vector(stage.model.parameters())
+            loop.train(replace(stage, steps=1, validation=None, half_precision=False, muon=False), tmp_path)
+            assert not torch.equal(before, torch.nn.utils.parameters_to_vector(stage.model.parameters()))
+            models[name] = stage.model
+    write_pack(tmp_path / "pack", models)
+    pack = Pack(tmp_path / "pack", torch.device("cpu"))
+    for name, model in models.items():
+        torch.testing.assert_close(getattr(pack, name).state_dict(), model.state_dict(), atol=1e-3, rtol=1e-3)
