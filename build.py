@@ -135,8 +135,8 @@ def download_wheels(folder: Path, platform: str) -> None:
         options = "--quiet", "--no-deps", "--no-header", "--no-annotate", "--output-file", requirements
         target = "--python-platform", triple, "--python-version", PYTHON_VERSION
         uv("pip", "compile", exported, *options, *target, MACOSX_DEPLOYMENT_TARGET="14")
-    download = [program(uv_venv()), "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
-    download += ["--python-version", PYTHON_VERSION, *(f"--platform={tag}" for tag in tags)]
+    download: list[str | Path] = [program(uv_venv()), "-m", "pip", "download", "--quiet", "--no-deps"]
+    download += ["--dest", folder, "--python-version", PYTHON_VERSION, *(f"--platform={tag}" for tag in tags)]
     if is_linux:  # PyPI's torch needs CUDA's gigabytes
         torch, links = f"{LOCK.pin('torch')}+cpu", locked.torch_links("cpu")
         if run(*download, "--find-links", links, torch, tolerated=1):

@@ -135,7 +135,7 @@ class _Installation:
     def _make_venv(self, uv: Path) -> None:
         version = environment.python_version()
         python = str(self._carried_python() or version)
-        command = [uv, "venv", "--relocatable", "--no-project", "--python", python, self._folder / "new"]
+        command = uv, "venv", "--relocatable", "--no-project", "--python", python, self._folder / "new"
         advice = f"If Python {version} cannot be downloaded here, install it, and try again"
         self._call("Fetching Python", command, self._variables, advice)
 
@@ -151,8 +151,9 @@ class _Installation:
         return place
 
     def _add_libraries(self, uv: Path) -> None:
-        install = [uv, "pip", "install", "--python", environment.python("new"), "--only-binary", ":all:"]
+        install = uv, "pip", "install", "--python", environment.python("new"), "--only-binary", ":all:"
         requirements, flavour = self._folder / "tmp" / "requirements.txt", self._build.flavour
+        steps: list[list[str | Path]]
         if is_offline():
             steps = [[*install, "--no-deps", "--no-index", "--requirements", CARRIED / "requirements.txt"]]
         else:

@@ -90,6 +90,12 @@ def _read(pack: Pack, progress: Progress, path: str) -> Message:
     return read_scan(Path(path)).to_message()
 
 
+def _read_assembly(pack: Pack, progress: Progress, path: str) -> Message:
+    from ..io.assemblies import read_assembly
+
+    return read_assembly(path).to_json()
+
+
 def _complete(pack: Pack, progress: Progress, scan: Message, **options: Any) -> Message:
     from ..core.results import to_message
     from ..jobs.complete import complete
@@ -117,6 +123,7 @@ _JOBS: dict[str, Callable[..., Any]] = {
     "vary": _vary,
     "blend": _blend,
     "import_scan": _read,
+    "import_assembly": _read_assembly,
     "complete": _complete,
     "decompose": _decompose,
     "render": _render,

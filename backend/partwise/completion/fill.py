@@ -1,4 +1,4 @@
-"""What to add to a scan. It works in canonical coordinates (see Frame) and answers in upright ones (see Scan)."""
+"""What to add to a scan. It works in canonical coordinates (Frame) and answers in upright ones (Scan)."""
 
 from functools import partial
 from typing import NamedTuple

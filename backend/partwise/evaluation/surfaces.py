@@ -35,7 +35,7 @@ def iou(result: Mesh, truth: Mesh, random: np.random.Generator) -> float:
     low, high = bounds(np.vstack([mesh.vertices for mesh in meshes]))
     probes = random.uniform(low - THICKENING, high + THICKENING, (_SAMPLES, 3))
     ours, true = (Solid.of_mesh(mesh, random).signed_distance(probes) < THICKENING for mesh in meshes)
-    return (ours & true).sum() / max((ours | true).sum(), 1)
+    return int((ours & true).sum()) / max(int((ours | true).sum()), 1)
 
 
 def _oriented(mesh: Mesh, random: np.random.Generator) -> list[Floats]:

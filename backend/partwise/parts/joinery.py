@@ -156,7 +156,7 @@ def _close_joints(piece: Assembly) -> Assembly:
         part, gap = members[nearest], reach.min()
         if gap < _WIDEST_GAP:
             shape, target = piece.assignment[part], np.flatnonzero(groups != group)[other]
-            axis = _axis_towards(piece, part, target)
+            axis = _axis_towards(piece, int(part), int(target))
             shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + _TOUCH
     return _level_feet(replace(piece, shapes=shapes))
 

@@ -19,7 +19,8 @@ class Subject(NamedTuple):
 
 def render_views(subject: Subject, name: str, spec: Spec, blender: Blender) -> tuple[dict[str, bytes], float]:
     """The files by their names, and the seconds spent in the render engine."""
-    outputs, size, files, seconds = spec.render.outputs, spec.render.size, {}, 0.0
+    outputs, size, seconds = spec.render.outputs, spec.render.size, 0.0
+    files: dict[str, bytes] = {}
     blender.ask({"subject": subject.message})
     wanted = {"colour": "colour" in outputs, "passes": any(kind in outputs for kind in PASSES)}
     for number, pose in enumerate(cameras.poses(spec.camera, size, subject.outline, name)):

@@ -72,7 +72,7 @@ def paper_losses(
     random: np.random.Generator, progress: float,
 ) -> Losses:  # fmt: skip
     """Section 3.4's first stage or, `with_points`, its second, on a (shapes, n, 3) set of clouds."""
-    cloud = clouds[random.integers(len(clouds), size=batch)]
+    cloud = clouds[random.integers(len(clouds), size=batch).tolist()]
     posterior = _encode_quickly(model, cloud)
     fit = Fit(model, posterior.sample(), cloud, weights)
     slots = fit.decoded.slots
@@ -174,5 +174,5 @@ def prior_losses(
     progress: float,
 ) -> Losses:
     """The flow prior, on the latents of known pieces."""
-    chosen = random.integers(len(codes), size=batch)
+    chosen = random.integers(len(codes), size=batch).tolist()
     return {"flow": model.prior.loss(codes[chosen], to_tensor(categories[chosen], model).long())}

@@ -39,7 +39,7 @@ class Cover:
             return
         shown = (self.target.outside(pieces.surface()) > -2 * self.target.slack).mean(axis=1)
         for index in np.flatnonzero((shown > 0.1) & (pieces.areas() > 4 * self._worth)):
-            self._add(pieces.pick([index]), free=False)
+            self._add(pieces.pick([int(index)]), free=False)
 
     def take(self, candidates: Superquadrics) -> None:
         """Adds the best candidate, alone or with its mirror image, while one is worth it."""

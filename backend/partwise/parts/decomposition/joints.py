@@ -18,7 +18,7 @@ def trim(cover: Cover) -> None:
     own, (shapes, poses) = refine.shares(parts, cover.target, flush=0.006), parts
     for group in np.unique(groups[cover.free]):
         members = np.flatnonzero(groups == group)
-        local = np.hstack([parts.pick(member).local(own[member].T) for member in members])
+        local = np.hstack([parts.pick(int(member)).local(own[member].T) for member in members])
         if local.shape[1] < 8:
             continue
         half, (low, high) = shapes[members[0], SIZE], np.quantile(local, [0.04, 0.96], axis=1)

@@ -26,7 +26,7 @@ def share(parts: Superquadrics, groups: Indices, tolerances: Floats) -> tuple[Su
                 shapes[members], groups[members] = shapes[models[model]], groups[models[model]]
                 poses[members] = poses[members] @ TURNS[turn]
                 continue
-        settled.append(part)
+        settled.append(int(part))
     return Superquadrics(shapes, poses), groups
 
 

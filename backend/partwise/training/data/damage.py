@@ -35,7 +35,7 @@ class Example:
 def draw_examples(corpora: Sequence[Corpus], count: int, random: np.random.Generator) -> list[Example]:
     """Each corpus is drawn from in proportion to its size."""
     sizes = np.array([len(corpus) for corpus in corpora])
-    chosen = (corpora[index] for index in random.choice(len(sizes), count, p=sizes / sizes.sum()))
+    chosen = (corpora[int(index)] for index in random.choice(len(sizes), count, p=sizes / sizes.sum()))
     return [simulate(corpus[random.integers(len(corpus))], random) for corpus in chosen]
 
 
