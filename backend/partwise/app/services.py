@@ -113,7 +113,8 @@ def _decompose(pack: Pack, progress: Progress, vertices: Floats, faces: Indices,
 def _render(pack: Pack, progress: Progress, job: str, out: str, blender: str, workers: int) -> Message:
     from ..jobs.render import render
 
-    return vars(render(Path(job), Path(out), Path(blender), workers, progress=progress))
+    report = render(job, out, Path(blender), workers, "", progress, pack.folder, pack.device.type)
+    return vars(report)
 
 
 _JOBS: dict[str, Callable[..., Any]] = {

@@ -42,16 +42,21 @@ def render(
     workers: int = 1,
     scheduler: str = "",
     progress: Progress = quietly,
+    pack: Path | None = None,
+    device: str = "",
 ) -> Report:
-    """Renders the items that `out` does not hold yet. A bad item is recorded, and the others go on."""
+    """Renders the items that `out` does not hold yet. A bad item is recorded, and the others go on.
+
+    `pack` serves a job that names none.
+    """
     require_range("number of workers", workers, 1, _MAX_WORKERS)
-    spec, out = read_spec(Path(job)), Path(out)
+    spec, out = read_spec(Path(job), pack), Path(out)
     items = list_items(spec)
     if not scheduler:
         blender_command(blender)
     threads = max(1, (os.cpu_count() or 1) // workers) if workers > 1 else 0
     order = render_item.Order(
-        uuid.uuid4().hex, spec.model_copy(update={"generate": [], "complete": []}), blender, threads
+        uuid.uuid4().hex, spec.model_copy(update={"generate": [], "complete": []}), blender, threads, device
     )
     with _alone_in(out), ExitStack() as stack:
         results = OutputFolder(out, items)

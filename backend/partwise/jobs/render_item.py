@@ -33,6 +33,7 @@ class Order(NamedTuple):
     spec: Spec
     blender: Path | None
     threads: int  # for each Blender; 0 is all
+    device: str = ""  # for the models; empty is the best that works
 
 
 class Outcome(NamedTuple):
@@ -45,7 +46,7 @@ def render(order: Order, item: Item, tries: int = 2) -> Outcome:
     """Only a SetupError is raised: what is wrong with the item itself is its outcome."""
     try:
         with _pool_for(order).one() as blender, tempfile.TemporaryDirectory() as folder:
-            return _render(order.spec, item, blender, Path(folder))
+            return _render(order, item, blender, Path(folder))
     except SetupError:
         raise
     except PartwiseError as error:
@@ -69,15 +70,16 @@ def _pool_for(order: Order) -> BlenderPool:
 
 
 @lru_cache(1)
-def _pack(folder: Path, card_changed: int) -> "Pack":
+def _pack(folder: Path, card_changed: int, device: str) -> "Pack":
     from ..models.pack import Pack
 
-    return Pack(folder)
+    return Pack(folder, device)
 
 
-def _render(spec: Spec, item: Item, blender: Blender, folder: Path) -> Outcome:
+def _render(order: Order, item: Item, blender: Blender, folder: Path) -> Outcome:
+    spec = order.spec
     outputs, home = spec.render.outputs, spec.pack or BUNDLED
-    pack = _pack(home, home.stat().st_mtime_ns)
+    pack = _pack(home, home.stat().st_mtime_ns, order.device)
     subject = (_completed if item.scan else _generated)(item, pack, outputs, folder)
     files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
     views, seconds = render_views(subject, item.name, spec, blender)

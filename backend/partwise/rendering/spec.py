@@ -144,7 +144,7 @@ _TABLES: dict[str, type[_Table]] = {
 }  # fmt: skip
 
 
-def read_spec(path: Path) -> Spec:
+def read_spec(path: Path, default_pack: Path | None = None) -> Spec:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise PartwiseError(f"{path} is too large to be a job file.")
@@ -161,6 +161,7 @@ def read_spec(path: Path) -> Spec:
         raise PartwiseError(f"{path} needs a newer Partwise.")
     try:
         spec = Spec.model_validate(tables, context=path.resolve().parent)
+        spec.pack = spec.pack or default_pack
         mistakes = _contradictions(spec)
     except ValidationError as error:
         mistakes = list(dict.fromkeys(map(_describe, error.errors())))
