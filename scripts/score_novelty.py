@@ -34,7 +34,7 @@ def nearest(shape: Floats, others: list[Floats]) -> float:
 
 @torch.no_grad()
 def main(furniture: Path, run: Path) -> None:
-    model, data = bundled_pack().generator, Data(sorted(furniture.glob("*/*.ply")), set(), run)
+    model, data = bundled_pack().generator, Data(furniture, run)
 
     def clouds(records: Corpus) -> list[Floats]:
         slots = known_slots(model, records)

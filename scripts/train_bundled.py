@@ -5,18 +5,18 @@ A run without --only finishes whatever is left, and writes the pack.
 """
 
 import argparse
-import csv
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from partwise.core.card import BUNDLED
+from partwise.core.errors import PartwiseError
 from partwise.models.pack import Pack, write_pack
+from partwise.training import provenance
 from partwise.training.loop import seconds_per_step, train, validate
 from partwise.training.recipe import MODELS, Data, model_stages, starting_model
 
-TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are stylised, and of no true size
 LIMITS = [
     "The generator knows nine categories, and few designs beyond those of the furniture programs.",
     "Its parts are superquadrics: no carving, upholstery or free-form shells.",
@@ -36,13 +36,11 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
 
-    files = sorted(arguments.furniture.glob("*/*.ply"))
-    if not files:
-        parser.error(f"{arguments.furniture} holds no CATEGORY/*.ply")
-    with (arguments.furniture / "credits.csv").open(encoding="utf-8", newline="") as file:
-        credited = list(csv.DictReader(file))
-    toys = {arguments.furniture / row["file"] for row in credited if row["author"] in TOY_MAKERS}
-    data = Data(files, toys, arguments.run)
+    try:
+        data = Data(arguments.furniture, arguments.run)
+        trained_from = provenance.record(arguments.run, data.sha256)
+    except PartwiseError as error:
+        parser.error(str(error))
     models: dict[str, Any] = {}
     stages, core_seconds = {}, 0.0
     start = Pack(arguments.start) if arguments.start else None
@@ -55,13 +53,15 @@ def main() -> None:
             stages[stage.name] = {"steps": before + stage.steps, "validation": validate(stage)}
             core_seconds += (before + stage.steps) * seconds_per_step(stage) * torch.get_num_threads()
     if not arguments.only:
-        write_pack(arguments.out, models, training=stages, **_about(credited, core_seconds))
+        rounds = [*(start.card.get("provenance", []) if start else []), {"models": MODELS} | trained_from]
+        about = _about(data.credits, core_seconds)
+        write_pack(arguments.out, models, training=stages, provenance=rounds, **about)
 
 
-def _about(rows: list[dict[str, str]], core_seconds: float) -> dict[str, Any]:
+def _about(rows: list[provenance.Credit], core_seconds: float) -> dict[str, Any]:
     titles: dict[tuple[str, str, str], list[str]] = {}
     for row in rows:
-        titles.setdefault((row["author"], row["licence"], row["source"]), []).append(row["title"])
+        titles.setdefault((row.author, row.licence, row.source), []).append(row.title)
     return {
         "data": f"Partwise's furniture programs, and {len(rows)} openly licensed meshes, altered",
         "cost": f"About {core_seconds / 3600:.1f} core-hours: each stage's steps, times the time of one",

@@ -20,7 +20,7 @@ from ..models.pack import Pack
 from ..models.spa_vae import config as spa_config
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
-from . import stages
+from . import provenance, stages
 from .data import corpus, real_parts, sources
 from .data.corpus import Corpus
 from .loop import Stage
@@ -28,6 +28,7 @@ from .stages import Budget
 
 _HELD_OUT = 12  # one real piece in this many is kept for validation
 _HELD_OUT_PIECES = 3000
+_TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are of no true size, so they teach no parts
 
 MODELS = ("generator", "completer", "frame_finder")
 BUDGETS = {
@@ -43,10 +44,14 @@ BUDGETS = {
 class Data:
     """Each set is prepared in `folder` when it is first needed.
 
-    Real files lie in a folder named for their category. The generator learns no parts from `toys`.
+    `furniture` holds CATEGORY/*.ply, and a credits.csv that lists each under an open licence.
     """
 
-    def __init__(self, real_files: list[Path], toys: set[Path], folder: Path) -> None:
+    def __init__(self, furniture: Path, folder: Path) -> None:
+        self.credits = provenance.open_meshes(furniture)
+        self.sha256 = provenance.data_hash(furniture, self.credits)
+        real_files = [furniture / credit.file for credit in self.credits]
+        toys = {furniture / credit.file for credit in self.credits if credit.author in _TOY_MAKERS}
         self._folder, self.held_out_files = folder, real_files[::_HELD_OUT]
         self.training_files = [path for index, path in enumerate(real_files) if index % _HELD_OUT]
         self._true_to_size = [path for path in self.training_files if path not in toys]
