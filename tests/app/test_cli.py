@@ -8,6 +8,7 @@ import trimesh
 from helpers import chair_without_a_leg, gaps, plain_chair, three_legged_chair
 from partwise.app.cli import main
 from partwise.core.capture import Capture, Texture
+from partwise.io.assemblies import read_assembly
 from partwise.io.read import read_scan, read_shape
 from partwise.io.write import write_meshes
 from partwise.jobs.generate import generate
@@ -30,7 +31,7 @@ def test_generate_writes_the_same_piece_whatever_the_batch(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {
         f"table_{seed}.{suffix}" for seed in (7, 8, 9) for suffix in ("glb", "json", "ply")
     }
-    assert json.loads((tmp_path / "table_8.json").read_bytes()) == generate("table", 8).to_json()
+    assert read_assembly(tmp_path / "table_8.json").to_json() == generate("table", 8).to_json()
 
 
 def test_complete_writes_points_and_mesh_that_lie_on_the_scan(scan, tmp_path):

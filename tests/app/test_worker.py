@@ -13,6 +13,7 @@ GENERATE = {"job": "generate", "arguments": {"category": "chair", "seeds": [0, 1
 def worker():
     command = [sys.executable, "-m", "partwise.app.worker"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.read(len(wire.GREETING)) == wire.GREETING
         yield process
 
 

@@ -86,6 +86,8 @@ def _parser() -> argparse.ArgumentParser:
     for command in (generate, complete, train, doctor):
         command.add_argument("--pack", type=Path, default=BUNDLED, help="a model pack's folder")
         command.add_argument("--device", type=str.lower, choices=DEVICES, default="")
+    for command in (generate, complete, decompose):
+        command.add_argument("--overwrite", action="store_true", help="replace your own files in --out")
     for command in (generate, complete, decompose, render, train):
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser

@@ -1,10 +1,10 @@
 """What each command of `partwise` does. Heavy imports wait until the arguments have been checked."""
 
 import json
+import os
 import sys
 import warnings
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +13,10 @@ import numpy as np
 from tqdm import tqdm
 
 from ..core.capture import Capture
-from ..core.errors import Doubt, Notice, PartwiseError
+from ..core.errors import Doubt, Notice, explained
 from ..core.options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, require_range
 from ..core.transforms import affine, upright
+from ..io.result_folder import ResultFolder
 from .startup import load_torch
 
 if TYPE_CHECKING:
@@ -36,19 +37,22 @@ def _pack(arguments: Namespace) -> "Pack":
 def generate(arguments: Namespace) -> int:
     require_range("count", arguments.count, 1, MAX_COUNT)
     require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
+    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    stems = [f"{arguments.category}_{seed}" for seed in seeds]
+    endings = [".glb", ".json"] + [".ply"] * arguments.points
+    out = ResultFolder(arguments.out, "generate", stems, endings, overwrite=arguments.overwrite)
     pack, size = _pack(arguments), (arguments.width, arguments.depth, arguments.height)
     from ..io.write import write_assembly, write_points
     from ..jobs.generate import generate_sized
 
-    seeds = range(arguments.seed, arguments.seed + arguments.count)
     pieces = generate_sized(arguments.category, seeds, size, arguments.points, pack)
-    for seed, (piece, cloud) in zip(_with_progress(seeds, "piece"), pieces, strict=True):
-        stem = f"{piece.category}_{seed}"
-        for suffix in (".glb", ".json"):
-            write_assembly(arguments.out / (stem + suffix), piece)
-        if cloud:
-            points, parts = cloud
-            write_points(arguments.out / f"{stem}.ply", points, part=parts)
+    for stem, (piece, cloud) in zip(_with_progress(stems, "piece"), pieces, strict=True):
+        with out.replacing(stem) as folder:
+            for suffix in (".glb", ".json"):
+                write_assembly(folder / (stem + suffix), piece)
+            if cloud:
+                points, parts = cloud
+                write_points(folder / f"{stem}.ply", points, part=parts)
     print(f"Wrote {arguments.count} to {arguments.out}")
     return 0
 
@@ -58,26 +62,23 @@ def complete(arguments: Namespace) -> int:
     extras = ["", *(f"_{number}" for number in range(2, arguments.samples + 1))]
     endings = [extra + ending for extra in extras for ending in (".ply", ".glb", "_closed.glb")]
     endings += ["_left_out.ply"] * arguments.left_out + ["_parts.glb", "_parts.json"] * arguments.parts
-    _require_own_outputs(arguments.files, arguments.out, endings)
-    pack = _pack(arguments)
+    out, pack = _results_of_files(arguments, endings), _pack(arguments)
     from ..io.write import write_completion, write_parts, write_points
     from ..jobs.complete import complete
     from ..jobs.decompose import decompose
 
-    def process(path: Path, scan: Capture, up: str | None) -> None:
+    def process(path: Path, scan: Capture, up: str | None, folder: Path) -> None:
         box = arguments.box and _box_matrix(arguments.box, path)
         hints = {"category": arguments.category, "box": box, "force": arguments.force, "pack": pack}
         results = complete(scan, arguments.method, arguments.samples, up, arguments.seed, **hints)
         for result, extra in zip(results, extras, strict=True):
-            write_completion(arguments.out, path.stem + extra, result, scan)
+            write_completion(folder, path.stem + extra, result, scan)
         if arguments.left_out:
-            write_points(arguments.out / f"{path.stem}_left_out.ply", results[0].observed.left_out)
+            write_points(folder / f"{path.stem}_left_out.ply", results[0].observed.left_out)
         if arguments.parts:
-            write_parts(
-                arguments.out, f"{path.stem}_parts", decompose(results[0].mesh, up=results[0].observed.up)
-            )
+            write_parts(folder, f"{path.stem}_parts", decompose(results[0].mesh, up=results[0].observed.up))
 
-    return _each_file(arguments, process)
+    return _each_file(arguments, out, process)
 
 
 def _box_matrix(corners: list[float], path: Path) -> np.ndarray:
@@ -88,16 +89,16 @@ def _box_matrix(corners: list[float], path: Path) -> np.ndarray:
 
 def decompose(arguments: Namespace) -> int:
     require_range("detail", arguments.detail, 1, MAX_DETAIL)
-    _require_own_outputs(arguments.files, arguments.out, [".glb", ".json", ".ply"])
+    out = _results_of_files(arguments, [".glb", ".json", ".ply"])
     from ..io.write import write_parts, write_points
     from ..jobs.decompose import decompose
 
-    def process(path: Path, scan: Capture, up: str | None) -> None:
+    def process(path: Path, scan: Capture, up: str | None, folder: Path) -> None:
         result = decompose(scan, arguments.detail, up or "z")
-        write_parts(arguments.out, path.stem, result)
-        write_points(arguments.out / f"{path.stem}.ply", scan.mesh.vertices, scan.colours, part=result.labels)
+        write_parts(folder, path.stem, result)
+        write_points(folder / f"{path.stem}.ply", scan.mesh.vertices, scan.colours, part=result.labels)
 
-    return _each_file(arguments, process)
+    return _each_file(arguments, out, process)
 
 
 def render(arguments: Namespace) -> int:
@@ -148,35 +149,30 @@ def doctor(arguments: Namespace) -> int:
     return 0
 
 
-def _each_file(arguments: Namespace, process: Callable[[Path, Capture, str | None], None]) -> int:
-    """Gives `process` each file, its scan and its up axis. A bad file does not stop the others."""
+def _results_of_files(arguments: Namespace, endings: list[str]) -> ResultFolder:
+    """`endings` are all that the command may put after an input's stem."""
+    files = {(os.path.realpath(path), path.stem): path for path in arguments.files}.values()
+    stems = [path.stem for path in files]
+    return ResultFolder(arguments.out, arguments.command, stems, endings, files, arguments.overwrite)
+
+
+def _each_file(
+    arguments: Namespace, out: ResultFolder, process: Callable[[Path, Capture, str | None, Path], None]
+) -> int:
+    """Gives `process` each file, its scan, its up axis and a folder for results. No failure stops others."""
     from ..io.read import read_scan, up_axis
 
     failures = 0
     for path in _with_progress(arguments.files, "file"):
         with warnings.catch_warnings(record=True, action="always", category=Notice) as heard:
             try:
-                process(path, read_scan(path), up_axis(path, arguments.up))
-            except PartwiseError as error:
+                with out.replacing(path.stem) as folder:
+                    process(path, read_scan(path), up_axis(path, arguments.up), folder)
+            except Exception as error:
                 advice = " To complete it anyway, add --force." * isinstance(error, Doubt)
-                print(f"partwise: {path}: {error}{advice}", file=sys.stderr)
+                print(f"partwise: {path}: {explained(error)}{advice}", file=sys.stderr)
                 failures += 1
         for notice in heard:
             print(f"partwise: {path}: {notice.message}", file=sys.stderr)
     print(f"Wrote {len(arguments.files) - failures} of {len(arguments.files)} to {arguments.out}")
     return 1 if failures else 0
-
-
-def _require_own_outputs(files: list[Path], folder: Path, endings: list[str]) -> None:
-    """No result may replace an input or another result, even where case does not count."""
-    inputs = {str(path.resolve()).casefold(): path for path in files}
-    outputs = Counter(
-        str((folder / (path.stem + ending)).resolve()).casefold()
-        for path in inputs.values()
-        for ending in endings
-    )
-    for output, count in outputs.items():
-        if output in inputs:
-            raise PartwiseError(f"A result would replace {inputs[output]}. Choose another --out folder.")
-        if count > 1:
-            raise PartwiseError(f"Two inputs would both be written as {Path(output).name}. Rename one.")

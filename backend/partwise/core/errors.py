@@ -12,3 +12,13 @@ class SetupError(PartwiseError):
 
 class Notice(UserWarning):
     """Something that the user should be told about a job that succeeded."""
+
+
+def explained(error: Exception) -> str:
+    """A line for the user, for any failure of one item in a batch."""
+    if isinstance(error, PartwiseError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for it. Crop or thin it first."
+    cause = str(error).strip().partition("\n")[0]
+    return f"Partwise failed on it ({type(error).__name__}: {cause})."
