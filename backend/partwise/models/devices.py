@@ -67,8 +67,8 @@ def torch_threads(count: int) -> Iterator[None]:
 
 def on_every_core[Result](tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     """A lone task has them all to itself."""
-    if len(tasks) == 1:
-        return [tasks[0]()]
+    if len(tasks) <= 1:
+        return [task() for task in tasks]
     cores = torch.get_num_threads()
     with torch_threads(cores // len(tasks)), ThreadPoolExecutor(cores) as pool:
         return list(pool.map(call, tasks))
