@@ -1,0 +1,152 @@
+"""The network that finds the furniture in a scan, which is in metres with Z about up.
+
+Each cell of the scan gets a label and votes for its piece's centre. A seed cell proposes the piece of
+the cells that vote as it does, and a second stage judges each proposal as a whole.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..core.arrays import Floats
+from ..core.options import FURNITURE, UP_AXES
+from ..geometry.voxels import Voxels, voxelize
+from .layers import mlp
+from .sparse_unet import SparseUNet, padded
+from .tensors import to_tensor
+
+SURFACES = ("floor", "wall", "other", "furniture")
+LABELS = (*SURFACES[:-1], *FURNITURE)
+SCENES = ("surroundings", "lone piece", "no furniture")
+GLANCE_SIZE = 2.4  # metres: a scan of unknown unit is first looked at with this diagonal
+HARMONICS = (1, 2, 4)  # of the heading: a table has an axis, but no front
+_TRAITS = 8
+
+
+@dataclass(frozen=True)
+class PieceFinderConfig:
+    cell: float = 0.08
+    widths: tuple[int, ...] = (32, 64, 96, 128)
+    down: tuple[int, ...] = (1, 2, 2, 3)
+    up: tuple[int, ...] = (1, 2, 2)
+    width: int = 64
+
+
+class Cells(NamedTuple):
+    """All are (cells, ...)."""
+
+    centres: Tensor
+    features: Tensor
+    surfaces: Tensor  # (8, SURFACES) logits, of each eighth
+    labels: Tensor  # logits of LABELS
+    votes: Tensor  # (3,) the centre of its piece
+    traits: Tensor  # which tell apart pieces that have one centre
+    sharpness: Tensor  # (2,) how closely others must agree with its vote, across and up
+    floor: Tensor  # the floor's height under it
+
+    def part(self, rows: slice | Tensor) -> "Cells":
+        return Cells(*(values[rows] for values in self))
+
+
+class Glance(NamedTuple):
+    """All are (scans, ...)."""
+
+    scene: Tensor  # logits of SCENES
+    up: Tensor  # logits of UP_AXES
+    scale: Tensor  # the log of what would bring it to metres
+
+
+class Verdicts(NamedTuple):
+    """All are (proposals, ...)."""
+
+    quality: Tensor  # a logit: that the proposal is one piece, and all that was scanned of it
+    whole: Tensor  # a logit: that the scan's edge does not cut the piece
+    kinds: Tensor  # logits of FURNITURE
+    headings: Tensor  # (HARMONICS, 2) cosines and sines
+
+
+class PieceFinder(nn.Module):
+    def __init__(self, config: PieceFinderConfig) -> None:
+        super().__init__()
+        self.config = c = config
+        self.stem = mlp(8 * 4 + 1, c.width, c.widths[0])
+        self.unet = SparseUNet(c.widths, c.down, c.up)
+        self.fine, self.coarse = nn.Linear(c.widths[0], c.width), nn.Linear(c.widths[1], c.width)
+        self.norm = nn.LayerNorm(c.width)
+        self._per_cell = [8 * len(SURFACES), len(LABELS), 3, _TRAITS, 2, 1]
+        self.head = nn.Sequential(
+            nn.Linear(c.width, c.width), nn.ReLU(), nn.Linear(c.width, sum(self._per_cell))
+        )
+        self.overview = nn.Sequential(nn.LayerNorm(c.widths[-1]), mlp(c.widths[-1], 128, 128))
+        self.glancer = mlp(128, 128, len(SCENES) + len(UP_AXES) + 1)
+        self.judge = mlp(2 * c.width + 9, 192, 192, 2 + len(FURNITURE) + 2 * len(HARMONICS))
+
+    def voxels(self, clouds: Sequence[Floats]) -> Voxels:
+        return voxelize(clouds, self.config.cell, len(self.config.widths))
+
+    def forward(self, voxels: Voxels) -> Cells:
+        levels, (fine, coarse, *_) = self._encode(voxels, glancing=False)
+        features = self.norm(self.fine(fine) + self.coarse(coarse).index_select(0, levels[0][1] // 8))
+        centres = to_tensor(voxels.centres, self)
+        features, answers = features[: len(centres)], self.head(features)[: len(centres)]
+        surfaces, labels, offsets, traits, sharpness, drop = answers.float().split(self._per_cell, dim=1)
+        return Cells(
+            centres, features.float(), surfaces.unflatten(1, (8, -1)), labels, centres + offsets, traits,
+            (sharpness.clamp(-3, 3) + 1.5).exp(), centres[:, 2] - drop[:, 0],
+        )  # fmt: skip
+
+    def glance(self, voxels: Voxels) -> Glance:
+        """Of scans that have the diagonal GLANCE_SIZE, and any of their axes up."""
+        levels, (*_, coarsest) = self._encode(voxels, glancing=True)
+        ancestors = levels[0][1][: len(voxels.centres)] // 8
+        for _, slots in levels[1:-1]:
+            ancestors = slots[ancestors] // 8
+        features = self.overview(coarsest).float().index_select(0, ancestors)
+        means = [scan.mean(dim=0) for scan in features.tensor_split(voxels.starts[1:-1].tolist())]
+        scene, up, scale = self.glancer(torch.stack(means)).float().split([len(SCENES), len(UP_AXES), 1], 1)
+        return Glance(scene, up, scale[:, 0])
+
+    def verdicts(self, cells: Cells, masks: Tensor) -> Verdicts:
+        """`masks` are (proposals, cells) chances."""
+        with torch.autocast(masks.device.type, enabled=False):
+            own = masks * (masks > 0.5) + 1e-6
+            sizes = own.sum(dim=1, keepdim=True)
+            unsure = masks * (1 - masks)
+            places = torch.cat([cells.centres, cells.votes.detach()], dim=1) - cells.centres.mean(
+                dim=0
+            ).repeat(2)
+            means, squares = own @ places / sizes, own @ places**2 / sizes
+            spreads = (squares - means**2).clamp(min=1e-4).sqrt()
+            doubt = unsure.sum(dim=1, keepdim=True)
+            pooled = own @ cells.features / sizes, unsure @ cells.features / (doubt + 1)
+            lopsided = (means[:, :2] - means[:, 3:5]).norm(dim=1, keepdim=True)
+            facts = 3 * spreads, sizes.log() / 3, (4 * doubt / (sizes + 1)).clamp(max=4), 3 * lopsided
+            quality, whole, kinds, headings = self.judge(torch.cat([*pooled, *facts], dim=1)).split(
+                [1, 1, len(FURNITURE), 2 * len(HARMONICS)], dim=1
+            )
+        return Verdicts(quality[:, 0], whole[:, 0], kinds, headings.unflatten(1, (-1, 2)))
+
+    def _encode(self, voxels: Voxels, glancing: bool) -> tuple[list[tuple[Tensor, Tensor]], list[Tensor]]:
+        eighths, levels = padded(to_tensor(voxels.eighths, self).flatten(1), voxels.levels)
+        return levels, self.unet(self.stem(functional.pad(eighths, (0, 1), value=float(glancing))), levels)
+
+
+def furniture_logits(cells: Cells) -> Tensor:
+    others = len(LABELS) - len(FURNITURE)
+    return cells.labels[:, others:].logsumexp(dim=1) - cells.labels[:, :others].logsumexp(dim=1)
+
+
+def proposals(cells: Cells, seeds: Tensor) -> Tensor:
+    """(seeds, cells): the chance that the cell is furniture, and of one piece with the seed."""
+    with torch.autocast(seeds.device.type, enabled=False):
+        places = torch.cat([cells.votes - cells.centres.mean(dim=0), cells.traits], dim=1)
+        across, up = cells.sharpness[seeds].T
+        weights = torch.stack([across, across, up, *[torch.ones_like(up)] * _TRAITS], dim=1) ** 2
+        own = places[seeds]
+        squares = weights @ (places**2).T - 2 * (weights * own) @ places.T + (weights * own**2).sum(1, True)
+        alike = torch.sigmoid(6 - 3 * (squares.clamp(min=0) + 0.01).sqrt())
+        return alike * torch.sigmoid(furniture_logits(cells))
