@@ -51,7 +51,10 @@ class PARTWISE_OT_import_scan(ImportOperator):
     up: EnumProperty(
         name="Up",
         description="The file's axis that is turned to Z",
-        items=[("AUTO", "Z, or Y for GLB", ""), *AXES],
+        items=[
+            ("AUTO", "As the Format Says", "Y for glTF and SPZ, what a USD file states, and otherwise Z"),
+            *AXES,
+        ],
     )
     scale: FloatProperty(
         name="Scale", description="0.001 for a file in millimetres", default=1, min=1e-6, precision=4
@@ -63,7 +66,7 @@ class PARTWISE_OT_import_scan(ImportOperator):
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         scan, path = capture.Capture.from_message(result), Path(self.filepath)
         if self.up != "AUTO":
-            as_read = transforms.upright("y" if path.suffix.lower() == ".glb" else "z")
+            as_read = transforms.upright(result["own_up"])
             scan = scan.moved(transforms.upright(self.up.lower()) @ as_read.T)
         show_colours(context, scan.textures or scan.colours)
         scaled = scan.moved(transforms.scaling(self.scale * layout.metre(context.scene)))

@@ -15,67 +15,7 @@ from partwise.core.options import SCAN_SUFFIXES
 from partwise.io.read import read_scan
 from partwise.io.write import write_meshes, write_points
 from plyfile import PlyData, PlyElement
-
-RANDOM = np.random.default_rng(0)
-NEAR = RANDOM.uniform(-1, 1, (40, 3)).round(3)
-FAR = NEAR + np.array([665_187, 5_648_349, 241])
-COLOURS = RANDOM.integers(256, size=(40, 3), dtype=np.uint8)
-
-
-def assert_holds(path, points=FAR, colours=COLOURS):
-    scan = read_scan(path)
-    np.testing.assert_allclose(scan.mesh.vertices, points, rtol=0, atol=1e-6)
-    np.testing.assert_array_equal(scan.colours, colours)
-
-
-@given(
-    st.sampled_from([(" ", "."), ("\t", "."), (",", "."), (", ", "."), (";", ","), ("\t", ","), ("  ", ".")]),
-    st.sampled_from([[], ["X", "Y", "Z", "R", "G", "B"], ["//x", "y", "z", "Red", "Green", "Blue"], ["40"]]),
-    st.sampled_from(["\n", "\r\n", "\n\n"]),
-    st.sampled_from(["utf-8", "utf-8-sig"]),
-    st.sampled_from(["", '"']),
-)
-def test_text_in_any_dialect(tmp_path_factory, marks, header, newline, encoding, quote):
-    separator, decimal = marks
-    rows = [
-        [f"{v:.3f}".replace(".", decimal) for v in p] + list(map(str, c))
-        for p, c in zip(FAR, COLOURS, strict=True)
-    ]
-    text = newline.join(separator.join(quote + cell + quote for cell in row) for row in [header, *rows])
-    path = tmp_path_factory.getbasetemp() / "scan.CSV"
-    path.write_bytes(text.encode(encoding))
-    assert_holds(path)
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "colour"),
-    [
-        ("a.csv", "Scan 1 of 2\nname,Z (m),Easting,Northing\nP1,3,1,2\nP2,6,4,5", None),
-        ("a.csv", '"1,0","2,0","3,0"\n"4,0","5,0","6,0"', None),
-        ("a.pts", "1\n1 2 3 -800 9 8 7\n1\n4 5 6 20 9 8 7", [9, 8, 7]),
-        ("a.xyz", "1 2 3 0 0 1\n4 5 6 0 1 0", None),
-        ("a.xyz", "1 2 3 1.0 0.2 0.6\n4 5 6 1.0 0.2 0.6", [255, 51, 153]),
-    ],
-)
-def test_columns_are_found_by_name_or_by_content(tmp_path, name, text, colour):
-    (tmp_path / name).write_text(text)
-    assert_holds(tmp_path / name, [[1, 2, 3], [4, 5, 6]], colour and [colour] * 2)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("1 2 3\n4 five 6\n", "Line 2"),
-        ("1.5,2,3\n1,234.5,2,3\n", "Line 2"),
-        ('"1,234.5",2,3\n', "thousands"),
-        ("1,05,2,5,3,25\n", "both decimal marks and separators"),
-        ("1 2\n3 4\n", "three or more"),
-    ],
-)
-def test_doubtful_text_is_refused_with_its_cause(tmp_path, text, cause):
-    (tmp_path / "a.xyz").write_text(text)
-    with pytest.raises(PartwiseError, match=cause):
-        read_scan(tmp_path / "a.xyz")
+from scan_files import COLOURS, FAR, NEAR, assert_holds
 
 
 @pytest.fixture

@@ -84,10 +84,10 @@ def _blend(pack: Pack, progress: Progress, pieces: list[Message], share: float) 
 
 
 def _read(pack: Pack, progress: Progress, path: str) -> Message:
-    from ..io.read import read_scan
+    from ..io.read import own_up_axis, read_scan
 
     progress(0, "Reading")
-    return read_scan(Path(path)).to_message()
+    return read_scan(Path(path)).to_message() | {"own_up": own_up_axis(Path(path))}
 
 
 def _read_assembly(pack: Pack, progress: Progress, path: str) -> Message:

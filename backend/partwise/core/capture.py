@@ -9,6 +9,7 @@ from .mesh import Mesh, join
 from .wire import Message
 
 UNCOLOURED = 180  # the grey of points that have no colour, among others that have
+_BLOCK = 2**14  # rows that are converted at once, to spare memory
 
 
 @dataclass(frozen=True)
@@ -86,27 +87,42 @@ class Capture:
 
 
 def combine(captures: list[Capture]) -> Capture:
-    if len(captures) == 1:
-        return captures[0]
+    if len(captures) <= 1:
+        return captures[0] if captures else Capture.cloud(np.empty((0, 3)))
     starts = np.cumsum([0, *(len(capture.mesh.faces) for capture in captures[:-1])])
     coloured = any(capture.colours is not None for capture in captures)
+    by_image: dict[int, list[Texture]] = {}  # a picture that many meshes share is held, sent and saved once
+    for capture, start in zip(captures, starts, strict=True):
+        for texture in capture.textures:
+            by_image.setdefault(id(texture.image), []).append(replace(texture, faces=texture.faces + start))
     return Capture(
         join([capture.mesh for capture in captures]),
         np.vstack([capture._all_colours() for capture in captures]) if coloured else None,
         [
-            replace(texture, faces=texture.faces + start)
-            for capture, start in zip(captures, starts, strict=True)
-            for texture in capture.textures
+            Texture(same[0].image, np.concatenate([t.faces for t in same]), np.vstack([t.uvs for t in same]))
+            for same in by_image.values()
         ],
     )
 
 
-def as_colours(values: np.ndarray) -> Colours:
-    """Files hold colours up to 1, up to 255 or up to 65,535, and do not say which."""
-    values = np.nan_to_num(values)
-    brightest = values.max(initial=0)
-    full = 1 if brightest <= 1 and values.dtype.kind == "f" else 255 if brightest <= 255 else 65535
-    return (values * np.float32(255 / full)).round().clip(0, 255).astype(np.uint8)
+def as_colours(values: np.ndarray, full: float = 0) -> Colours:
+    """Files hold colours up to 1, up to 255 or up to 65,535, and seldom say which is `full`."""
+    if not full:
+        brightest = np.max(values, initial=0, where=np.isfinite(values))
+        fractions = values.dtype.kind == "f" and brightest < 2  # rounding and highlights pass 1
+        full = 1 if fractions else 255 if brightest <= 255 else 65535
+    colours = np.empty(values.shape, np.uint8)
+    for start in range(0, len(values), _BLOCK):
+        block = np.nan_to_num(values[start : start + _BLOCK].astype(np.float32)).clip(0, full)
+        colours[start : start + _BLOCK] = (block * np.float32(255 / full)).round()
+    return colours
+
+
+def from_packed(values: np.ndarray) -> Colours:
+    """PCL packs three bytes into a float's bits, and writes either that float or the number they spell."""
+    whole = values.dtype.kind != "f" or ((np.abs(values) < 2**32) & (values == np.trunc(values))).all()
+    words = values.astype(np.int64).astype("<u4") if whole else values.astype("<f4")
+    return words.view(np.uint8).reshape(-1, 4)[:, 2::-1].copy()
 
 
 def to_linear(colours: Colours) -> Floats:

@@ -17,8 +17,9 @@ DEVICES = ("auto", "cuda", "mps", "cpu")
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 SCAN_SUFFIXES = (
-    ".ply", ".obj", ".stl", ".off", ".glb", ".xyz", ".pts", ".csv", ".tsv", ".txt", ".asc",
-    ".pcd", ".las", ".laz", ".e57", ".npy",
+    ".ply", ".obj", ".stl", ".off", ".glb", ".gltf", ".usdz", ".usdc", ".usda", ".usd",
+    ".xyz", ".xyzrgb", ".xyzn", ".pts", ".csv", ".tsv", ".txt", ".asc", ".npy",
+    ".pcd", ".las", ".laz", ".e57", ".ptx", ".splat", ".spz",
 )  # fmt: skip
 
 MAX_FILE_BYTES = 4_000_000_000

@@ -1,145 +1,136 @@
-"""The formats that may hold faces, and with them textures."""
+"""The mesh formats that trimesh reads: OBJ, STL and OFF."""
 
-from contextlib import suppress
-from dataclasses import replace
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
-from plyfile import PlyData, PlyElementParseError, PlyParseError
 
-from ..core.arrays import Colours, Floats, Indices
-from ..core.capture import Capture, Texture, as_colours, combine, from_linear
-from ..core.errors import PartwiseError
+from ..core.arrays import Indices
+from ..core.capture import Capture, Texture, as_colours, combine
 from ..core.mesh import Mesh
-from ..core.options import require_few_enough
-from ..core.transforms import upright
+from . import images
 
-_CORNERS = ("vertex_indices", "vertex_index")
-_COLOUR_NAMES = [[prefix + name for name in ("red", "green", "blue")] for prefix in ("", "diffuse_")]
-_COLOUR_NAMES.append(["r", "g", "b"])
-_SPLAT_COLOUR = ["f_dc_0", "f_dc_1", "f_dc_2"]
-_FIRST_HARMONIC = 0.5 / np.sqrt(np.pi)
+_MAP_OPTION = re.compile(
+    r"-(?:[ost]|mm)(?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3}\s+|-[a-z]+\s+\S+\s+", re.I
+)
+_COUNTED = ("v", "vt", "vn")  # in the order of a corner's indices
 
 
-def read_scene(path: Path) -> Capture:
+class _Map(NamedTuple):
+    """A material's picture, and how UVs are changed for it."""
+
+    folder: Path
+    name: str
+    scale: list[float]
+    offset: list[float]
+
+
+def fans(sizes: Indices) -> tuple[Indices, Indices]:
+    """Polygons of these sizes as (triangles, 3) places among their corners, and each triangle's polygon."""
+    counts = (sizes - 2).clip(0)
+    owners = np.repeat(np.arange(len(sizes)), counts)
+    firsts = (np.cumsum(sizes) - sizes)[owners]
+    steps = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    return np.column_stack([firsts, firsts + steps + 1, firsts + steps + 2]), owners
+
+
+def read_bare_mesh(path: Path) -> Capture:
     import trimesh
 
-    scene = trimesh.load_scene(path, process=False)
-    placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-    require_few_enough(sum(len(scene.geometry[name].vertices) for _, name in placed))
-    captures = [_as_capture(scene.geometry[name]).moved(pose) for pose, name in placed]
-    return combine(captures or [Capture.cloud(np.empty((0, 3)))])
-
-
-def read_glb(path: Path) -> Capture:
-    capture = read_scene(path).moved(upright("y"))
-    return (
-        capture if capture.colours is None else replace(capture, colours=from_linear(capture.colours / 255))
+    solids = trimesh.load_scene(path, process=False).geometry.values()
+    return combine(
+        [Capture(Mesh(np.asarray(s.vertices), np.asarray(s.faces, int).reshape(-1, 3))) for s in solids]
     )
 
 
 def read_off(path: Path) -> Capture:
     """trimesh leaves out the colours that COFF gives its vertices."""
-    mesh = read_scene(path).mesh
+    mesh = read_bare_mesh(path).mesh
     lines = [
         row for line in path.read_text("utf-8", "replace").splitlines() if (row := line.split("#")[0].strip())
     ]
-    if lines[0] != "COFF":
+    if not (kind := re.match(r"C(N?)OFF\s*(\d?)", lines[0])):
         return Capture(mesh)
-    return Capture(
-        mesh, as_colours(np.loadtxt(lines[2 : 2 + len(mesh.vertices)], usecols=(3, 4, 5), ndmin=2))
-    )
+    first, red = 1 if kind[2] else 2, 6 if kind[1] else 3
+    rows = lines[first : first + len(mesh.vertices)]
+    return Capture(mesh, as_colours(np.loadtxt(rows, usecols=range(red, red + 3), ndmin=2)))
 
 
-def _as_capture(geometry: Any) -> Capture:
-    faces = np.asarray(getattr(geometry, "faces", ()), int).reshape(-1, 3)
-    mesh, look = Mesh(np.asarray(geometry.vertices), faces), geometry.visual
-    if look.kind != "texture":
-        colours = np.asarray(look.vertex_colors) if look.kind else np.empty(0)
-        return Capture(mesh, colours[:, :3] if len(colours) == len(mesh.vertices) > 0 else None)
-    image = getattr(look.material, "image", None) or getattr(look.material, "baseColorTexture", None)
-    if image is None or look.uv is None or max(image.size) <= 2:  # trimesh's own stand-in is 2 x 2
-        colours = look.vertex_attributes.get("color")
-        return Capture(mesh, None if colours is None else as_colours(colours[:, :3]))
-    return Capture(mesh, None, [Texture(_pixels(image), np.arange(len(faces)), look.uv[faces])])
+def read_obj(path: Path) -> Capture:
+    """trimesh parses the geometry only: it drops colours beside UVs, and misses many a texture."""
+    from trimesh.exchange.obj import load_obj
+
+    text = re.sub(r"\n +", "\n", "\n" + path.read_text("utf-8-sig", "replace").replace("\t", " "))
+    if "#" in text:
+        text = re.sub(r"(?<=\s)#.*", "", text)
+    if re.search(r"\nf [^\n-]*-", text):
+        text = "\n".join(_with_absolute_indices(text.replace("\\\n", " ").split("\n")))
+    libraries = re.findall(r"\nmtllib +(.*\S)", text) if "\nvt " in text else []
+    maps = {name: found for library in libraries for name, found in _colour_maps(path, library).items()}
+    # Bare materials tell which faces belong to which.
+    bare = defaultdict(lambda: "".join(f"newmtl {name}\n" for name in maps))
+    loaded = load_obj(StringIO(text), bare)  # type: ignore[arg-type]
+    groups = list(loaded["geometry"].values()) if "geometry" in loaded else [loaded]
+    colours = [group["vertex_colors"] for group in groups if "vertex_colors" in group]
+    full = 1 if all(np.nanmax(values) < 2 for values in colours) else 255
+    read_image, captures = cache(images.read_image), []
+    for group in groups:
+        polygons = np.asarray(group.get("faces", np.empty((0, 3))), int)
+        mesh = Mesh(group["vertices"], polygons.ravel()[fans(np.full(len(polygons), polygons.shape[1]))[0]])
+        look, textures = group.get("visual"), []
+        if look is not None and look.uv is not None and look.material.name in maps:
+            folder, name, scale, offset = maps[look.material.name]
+            if (image := read_image(folder, name)) is not None:
+                textures = [Texture(image, np.arange(len(mesh.faces)), look.uv[mesh.faces] * scale + offset)]
+        captures.append(
+            Capture(mesh, as_colours(group["vertex_colors"], full) if colours else None, textures)
+        )
+    return combine(captures)
 
 
-def _pixels(image: Image.Image) -> Colours:
-    return np.asarray(image.convert("RGB"))
+def _with_absolute_indices(lines: list[str]) -> Iterator[str]:
+    """A negative index counts back from its own line, and trimesh would count from the file's end."""
+    counts: Counter[str] = Counter()
+
+    def absolute(corner: str) -> str:
+        indices = zip(corner.split("/"), _COUNTED, strict=False)
+        return "/".join(str(counts[kind] + 1 + int(n)) if n.startswith("-") else n for n, kind in indices)
+
+    for line in lines:
+        kind, _, rest = line.partition(" ")
+        counts[kind] += 1
+        yield " ".join(["f", *map(absolute, rest.split())]) if kind == "f" else line
 
 
-def read_ply(path: Path) -> Capture:
-    try:  # a file of triangles alone is mapped, which is a hundred times faster than reading it
-        ply = PlyData.read(path, known_list_len={"face": dict.fromkeys(_CORNERS, 3)})
-    except PlyElementParseError:
-        ply = PlyData.read(path)
-    vertex = ply["vertex"].data
-    points = _columns(vertex, ["x", "y", "z"]).astype(float)
-    if "face" not in ply or not ply["face"].count:
-        return Capture.cloud(points, _ply_colours(vertex))
-    face = ply["face"].data
-    polygons = face[next(name for name in _CORNERS if name in face.dtype.names)]
-    corners = _fans(polygons)
-    mesh = Mesh(points, _flat(polygons).astype(int)[corners])
-    return Capture(mesh, _ply_colours(vertex), _ply_textures(ply, path.parent, mesh, corners))
+def _colour_maps(path: Path, library: str) -> dict[str, _Map]:
+    """By material. A line may name several libraries, and a renamed file still names its old one."""
+    for names in ([library], library.split(), [f"{path.stem}.mtl"]):
+        if files := [file for name in names if (file := images.locate(path.parent, name))]:
+            break
+    else:
+        images.report_missing(library)
+    maps = {}
+    for file in files:
+        material = ""
+        for key, value in re.findall(r"(?m)^[ \t]*(\w+)[ \t]+(.*\S)", file.read_text("utf-8-sig", "replace")):
+            if key.lower() == "newmtl":
+                material = " ".join(value.split())
+            elif key.lower() == "map_kd" or (key.lower() in ("map_ka", "map_ke") and material not in maps):
+                maps[material] = _parse_map(file.parent, value)
+    return maps
 
 
-def read_labelled(path: Path) -> tuple[Floats, Indices]:
-    """A PLY's points, and their property `part`."""
-    try:
-        vertex = PlyData.read(path)["vertex"].data
-    except PlyParseError as error:
-        raise PartwiseError("It is not a readable .ply file.") from error
-    if not _has(vertex, ["part"]) or (vertex["part"] >= 0).sum() < 2:
-        raise PartwiseError("Its points need the property part.")
-    return _columns(vertex, ["x", "y", "z"]).astype(float), vertex["part"].astype(int)
-
-
-def _columns(rows: np.ndarray, names: list[str]) -> np.ndarray:
-    return np.column_stack([rows[name] for name in names])
-
-
-def _has(rows: np.ndarray, names: list[str]) -> bool:
-    return set(names) <= set(rows.dtype.names or ())
-
-
-def _flat(lists: np.ndarray) -> np.ndarray:
-    return np.concatenate(lists) if lists.dtype == object else lists.ravel()
-
-
-def _fans(polygons: np.ndarray) -> Indices:
-    """(triangles, 3) places in the polygons' flattened corners."""
-    sizes = np.array(list(map(len, polygons))) if polygons.dtype == object else np.full(len(polygons), 3)
-    counts = (sizes - 2).clip(0)
-    firsts = np.repeat(np.cumsum(sizes) - sizes, counts)
-    steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.column_stack([firsts, firsts + steps + 1, firsts + steps + 2])
-
-
-def _ply_colours(vertex: np.ndarray) -> Colours | None:
-    for names in _COLOUR_NAMES:
-        if _has(vertex, names):
-            return as_colours(_columns(vertex, names))
-    if _has(vertex, _SPLAT_COLOUR):
-        return as_colours((0.5 + _FIRST_HARMONIC * _columns(vertex, _SPLAT_COLOUR)).clip(0, 1))
-    return None
-
-
-def _ply_textures(ply: PlyData, folder: Path, mesh: Mesh, corners: Indices) -> list[Texture]:
-    """Those that the header names, and that lie beside the file."""
-    vertex, face = ply["vertex"].data, ply["face"].data
-    names = [line.split(maxsplit=1)[-1].strip() for line in ply.comments if line.startswith("TextureFile")]
-    pairs = [pair for pair in (["s", "t"], ["texture_u", "texture_v"]) if _has(vertex, pair)]
-    if not names or not (pairs or _has(face, ["texcoord"])):
-        return []
-    uvs = _columns(vertex, pairs[0])[mesh.faces] if pairs else _flat(face["texcoord"]).reshape(-1, 2)[corners]
-    numbered = _has(face, ["texnumber"]) and len(face) == len(uvs)
-    owners = face["texnumber"] if numbered else np.zeros(len(uvs))
-    textures = []
-    for number, name in enumerate(names):
-        with suppress(FileNotFoundError), Image.open(folder / Path(name).name) as image:
-            faces = np.flatnonzero(owners == number)
-            textures.append(Texture(_pixels(image), faces, uvs[faces]))
-    return textures
+def _parse_map(folder: Path, statement: str) -> _Map:
+    """Options come before the name, which may hold blanks."""
+    options = {"-s": [1.0, 1.0], "-o": [0.0, 0.0]}
+    while option := _MAP_OPTION.match(statement):
+        key, *values = option[0].split()
+        if key in options:
+            options[key][: len(values[:2])] = map(float, values[:2])
+        statement = statement[option.end() :]
+    return _Map(folder, statement, options["-s"], options["-o"])

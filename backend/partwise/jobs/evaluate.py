@@ -13,7 +13,7 @@ from ..core.mesh import Mesh
 from ..core.options import EVALUATIONS, SCAN_SUFFIXES, require_choice, require_range
 from ..evaluation import clouds, parts, sets, surfaces
 from ..geometry.points import diagonal, normalising
-from ..io.meshes import read_labelled
+from ..io.ply import read_labelled
 from ..io.read import read_shape
 from ..scans.clean import usable_shape
 
