@@ -24,7 +24,7 @@ SOUND = {
     "a.xyz": ROWS,
     "a.csv": b'"X (m)";Y;Z;i;R;G;B\n' + ROWS.replace(b" ", b";").replace(b".", b","),
     "a.ptx": b"4\n10\n" + POSE + ROWS,
-    "a.obj": b"mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nvt 0 0\nusemtl a\nf -3/1 -2/1 -1/1\n",
+    "a.obj": b"mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nvt 0 0\nf -3/1 -2/1 -1/1\n",
     "a.splat": SPLAT * 3,
     "a.spz": struct.pack("<4sII4B", b"NGSP", 2, 3, 0, 12, 0, 0) + bytes(range(100, 157)),
 }

@@ -23,6 +23,7 @@ Entry = dict[str, Any]
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+_SIZES = {"POS": (3,), "COL": (3, 4), "TEX": (2,)}  # the widths of the attributes that are read
 _POINTS, _LINES, _TRIANGLES, _FAN = 0, (1, 2, 3), 4, 6  # modes; the other is a strip
 _DRACO, _INSTANCES = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
 _OTHER_PICTURES = ("EXT_texture_webp", "EXT_texture_avif")
@@ -100,14 +101,15 @@ class _File:
         mesh = Mesh(points, _triangles(order, mode))
         if len(order) and order.max() >= len(points):
             raise PartwiseError("The file is damaged: its faces name vertices that it does not have.")
+        for name, values in arrays.items():
+            if name != "indices" and (len(values) != len(points) or values.shape[1] not in _SIZES[name[:3]]):
+                raise PartwiseError(f"The file is damaged: its {name} does not fit its vertices.")
         colours = from_linear(_shares(arrays["COLOR_0"])[:, :3]) if "COLOR_0" in arrays else None
         return Capture(mesh, colours, self._textures(primitive, arrays, mesh.faces))
 
     def _arrays(self, primitive: Entry) -> dict[str, np.ndarray]:
         """Its attributes and "indices", by name."""
-        numbers = {
-            n: a for n, a in primitive["attributes"].items() if n.startswith(("POS", "COLOR_0", "TEX"))
-        }
+        numbers = {n: a for n, a in primitive["attributes"].items() if n[:3] in _SIZES}
         arrays = {}
         if draco := primitive.get("extensions", {}).get(_DRACO):
             import DracoPy
@@ -165,7 +167,7 @@ class _File:
         if uri.startswith("data:"):
             return b64decode(uri.partition(",")[2])
         path = images.locate(self._folder, unquote(uri))
-        return path and path.read_bytes()
+        return path.read_bytes() if path else None
 
     def _read_image(self, number: int) -> Colours | None:
         entry = self.tree["images"][number]
