@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+CUDA = "cu132"  # that of the locked PyTorch for Linux
+_OLDEST_DRIVER, _OLDEST_CARD = 580, 7.5  # the card's compute capability: the GTX 16 and RTX 20 series
 _VISUAL_CPP = "vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll"
 
 
@@ -50,16 +52,22 @@ class Machine(NamedTuple):
             )
         return ""
 
+    def gpu_obstacle(self) -> str:
+        """Why its NVIDIA cards cannot run CUDA 13. Since 2.15 PyTorch has no build for an older CUDA."""
+        recent = [gpu for gpu in self.gpus if gpu.capability >= _OLDEST_CARD]
+        if self.gpus and not recent:
+            return "This card is too old for PyTorch."
+        if recent and all(gpu.driver < _OLDEST_DRIVER for gpu in recent):
+            return f"The GPU needs driver {_OLDEST_DRIVER} or later."
+        return ""
+
     def build(self, cpu_only: bool) -> Build:
-        """CUDA 13 has dropped the cards before the RTX 20 series, and CUDA 12.6 predates the 50 series."""
         if self.system == "Darwin":
             return Build("Apple GPU", "", 0.3, 1.1)
-        windows, gpus = self.system == "Windows", () if cpu_only else self.gpus
-        if any(gpu.driver >= 580 and gpu.capability >= 7.5 for gpu in gpus):
-            return Build("NVIDIA GPU", "cu130", 2.2, 4.0) if windows else LINUX_DEFAULT
-        if any(gpu.driver >= (528 if windows else 525) and 5 <= gpu.capability <= 9 for gpu in gpus):
-            return Build("NVIDIA GPU", "cu126", *((2.8, 4.8) if windows else (3.6, 6.6)))
-        return Build("CPU", "" if windows else "cpu", 0.4, 1.3)
+        windows = self.system == "Windows"
+        if cpu_only or not self.gpus or self.gpu_obstacle():
+            return Build("CPU", "" if windows else "cpu", 0.4, 1.3)
+        return Build("NVIDIA GPU", CUDA, 2.2, 4.0) if windows else LINUX_DEFAULT
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What the installer fetches before uv can: uv itself. Knows nothing of Blender."""
+"""What the installer fetches without uv: uv itself, and lists of wheels. Knows nothing of Blender."""
 
 import hashlib
 import html
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from ..shared import errors
 from .mirrors import local_path
@@ -21,7 +21,7 @@ def fetch_uv(wheel: Mapping[str, Any], variables: Mapping[str, str], folder: Pat
     """The program, out of the locked wheel, from the first place that has it."""
     for place in _places(wheel["url"], variables):
         try:
-            content = read(place, variables)
+            content = _read(place, variables)
         except OSError as error:
             cause = f"{urlsplit(place).hostname or place}: {type(error).__name__}"
             continue
@@ -31,7 +31,17 @@ def fetch_uv(wheel: Mapping[str, Any], variables: Mapping[str, str], folder: Pat
     raise errors.PartwiseError(f"Cannot fetch uv ({cause}). Check the connection, and try again.")
 
 
-def read(place: str, variables: Mapping[str, str]) -> bytes:
+def listing(page: str, variables: Mapping[str, str]) -> str:
+    """The text of a page of links, or the names in a folder. Empty if it cannot be had."""
+    try:
+        if (folder := local_path(page)) and folder.is_dir():
+            return " ".join(path.name for path in folder.iterdir())
+        return unquote(_read(page, variables).decode(errors="replace"))
+    except OSError:
+        return ""
+
+
+def _read(place: str, variables: Mapping[str, str]) -> bytes:
     """A file, or an address as uv would ask for it. Raises OSError."""
     import requests  # Blender has it, but it is slow to load
 
@@ -60,7 +70,7 @@ def _places(url: str, variables: Mapping[str, str]) -> Iterator[str]:
         if folder := local_path(page):
             yield str(folder / name)
         with suppress(OSError):
-            links = re.findall(r"""href=["']([^"'#]+)""", read(page, variables).decode(errors="replace"))
+            links = re.findall(r"""href=["']([^"'#]+)""", _read(page, variables).decode(errors="replace"))
             yield from (urljoin(page, html.unescape(link)) for link in links if name in link)
     yield url
 

@@ -62,6 +62,11 @@ def installed() -> list[Path]:
     return sorted(path.parent for path in home().glob(f"py3*/{MARK}"))
 
 
+def is_outdated() -> bool:
+    """Whether all that there is was finished by another version of Partwise."""
+    return not is_ready() and any((path / MARK).stat().st_size for path in installed())
+
+
 def claim() -> Path:
     """Makes the folder, unless somebody else has."""
     folder().mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ new/ and tmp/. The names are short for the sake of Windows' 260 characters.
 """
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -36,7 +37,8 @@ def install(build: Build, log: Path, job: Job) -> wire.Message:
     try:
         with _workplace() as folder:
             log.write_bytes(b"")
-            _Installation(build, folder, log, job).run()
+            installation = _Installation(build, folder, log, job)
+            installation.run()
             (folder / environment.MARK).write_bytes(b"")
             if (folder / "env").exists():
                 (folder / "env").rename(folder / "tmp" / "old")
@@ -44,7 +46,7 @@ def install(build: Build, log: Path, job: Job) -> wire.Message:
             (folder / environment.MARK).write_bytes(environment.stamp())
     except OSError as error:
         raise errors.PartwiseError(f"Cannot install in {environment.home()}: {error.strerror}.") from error
-    return {"result": None, "notices": []}
+    return {"result": None, "notices": installation.notices}
 
 
 def uninstall() -> None:
@@ -93,6 +95,7 @@ class _Installation:
             "UV_NO_PROGRESS": "1",
             "NO_COLOR": "1",
         }
+        self.notices: list[str] = []
         self._build = self._within_reach(build)
 
     def run(self) -> None:
@@ -106,23 +109,21 @@ class _Installation:
 
     def _within_reach(self, build: Build) -> Build:
         """Behind a mirror of PyPI alone, Linux can still have the large build, which runs on a CPU too."""
+        if is_offline() or not build.flavour:
+            return build
         links = locked.torch_links(build.flavour)
-        if (
-            is_offline()
-            or not build.flavour
-            or (links and (mirrors.local_path(links) or self._answers(links)))
-        ):
+        listing = downloads.listing(links, self._variables) if links else ""
+        if f"{self._torch(build).replace('==', '-')}-" in listing:
             return build
         if build.flavour == "cpu":
+            self.notices.append("The small PyTorch cannot be had here, so the large one was installed.")
             return builds.LINUX_DEFAULT
         raise errors.PartwiseError(
-            f"Cannot reach this GPU's PyTorch at {links}. Check the connection, or take CPU Only."
+            f"Cannot get this GPU's PyTorch from {links}. Check the connection, or take CPU Only."
         )
 
-    def _answers(self, address: str) -> bool:
-        with suppress(OSError):
-            return bool(downloads.read(address, self._variables))
-        return False
+    def _torch(self, build: Build) -> str:
+        return f"{self._lock.pin('torch')}+{build.flavour}"
 
     def _require_room(self) -> None:
         needed, free = self._build.download + self._build.disk, shutil.disk_usage(self._folder).free / 1e9
@@ -162,8 +163,9 @@ class _Installation:
                 [*install, "--no-deps", "--requirements", requirements],
             ]
             if flavour:
-                torch = f"{self._lock.pin('torch')}+{flavour}"
-                steps.append([*install, "--find-links", locked.torch_links(flavour), torch])
+                steps.append(
+                    [*install, "--find-links", locked.torch_links(flavour), self._torch(self._build)]
+                )
         for step in steps:
             self._call("Installing", step, self._variables)
 
@@ -192,7 +194,8 @@ class _Installation:
 def _last_error(log: Path) -> str:
     printed = log.read_text("utf-8", "replace").strip() or "the disk may be full"
     _, said, cause = printed.rpartition("error: ")
-    return " ".join((cause if said else printed.splitlines()[-1]).split())[:240]
+    without_markers = re.sub(r"\{.*?\}", "", cause if said else printed.splitlines()[-1], flags=re.DOTALL)
+    return " ".join(without_markers.split())[:240]
 
 
 def _bytes_in(folder: Path) -> int:

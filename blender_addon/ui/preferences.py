@@ -85,7 +85,7 @@ def draw_installation(layout: bpy.types.UILayout, context: bpy.types.Context) ->
         for sentence in obstacle.split(". "):
             column.label(text=sentence, icon="ERROR")
         return
-    outdated = bool(environment.installed()) and not job
+    outdated = environment.is_outdated() and not job
     column.label(
         text="The backend needs rebuilding." if outdated else "The models need PyTorch.", icon="INFO"
     )
@@ -93,7 +93,9 @@ def draw_installation(layout: bpy.types.UILayout, context: bpy.types.Context) ->
         text="Nothing to download" if installer.is_offline() else f"About {build.download:g} GB to download"
     )
     column.label(text=f"{build.disk:g} GB on disk, for the {build.label}")
-    if builds.this_machine().gpus:
+    if obstacle := builds.this_machine().gpu_obstacle():
+        column.label(text=obstacle)
+    elif builds.this_machine().gpus:
         layout.prop(preferences, "cpu_only")
     if not installer.is_offline() and not bpy.app.online_access:
         layout.prop(context.preferences.system, "use_online_access")
