@@ -1,4 +1,4 @@
-"""What only Blender's own program can do. PARTWISE_TEST_BLENDER names it, and it needs a display."""
+"""What only Blender's own program can do. PARTWISE_TEST_BLENDER names it; see .ci/blender."""
 
 import os
 import subprocess
@@ -12,6 +12,7 @@ from partwise.io.write import write_points
 import build
 
 PROGRAM = os.environ.get("PARTWISE_TEST_BLENDER")
+VIRTUAL_SCREEN = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x900x24"
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="PARTWISE_TEST_BLENDER is not set")
 
 
@@ -20,9 +21,9 @@ def blender(tmp_path_factory):
     profile = tmp_path_factory.mktemp("profile")
     variables = os.environ | {"BLENDER_USER_RESOURCES": str(profile), "PARTWISE_PYTHON": sys.executable}
 
-    def run(*arguments):
+    def run(*arguments, screen=()):
         return subprocess.run(
-            [PROGRAM, *map(str, arguments)], env=variables, timeout=300, check=False
+            [*screen, PROGRAM, *map(str, arguments)], env=variables, timeout=300, check=False
         ).returncode
 
     archive = build.package(profile)
@@ -31,8 +32,11 @@ def blender(tmp_path_factory):
     return run
 
 
-def test_disturbances_in_the_middle_of_a_job(blender):
-    assert blender("--python", Path(__file__).parent / "disturbances.py") == 0
+@pytest.mark.parametrize("story", ["clicks", "disturbances"])
+def test_in_a_window(blender, story):
+    script = "--python-exit-code", 1, "--python", Path(__file__).with_name("stories.py"), "--", story
+    has_screen = sys.platform != "linux" or "DISPLAY" in os.environ
+    assert blender("--enable-event-simulate", *script, screen=() if has_screen else VIRTUAL_SCREEN) == 0
 
 
 def test_rendering_from_blenders_command_line_and_from_a_script(blender, tmp_path):

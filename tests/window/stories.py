@@ -1,0 +1,183 @@
+"""Runs in a Blender with a window, where buttons do not block. It exits with 0 if all goes well.
+
+The last argument names a story. Each `yield` lets Blender handle its events and redraw.
+"""
+
+import os
+import sys
+import time
+import traceback
+
+import bpy
+
+ADDON = "bl_ext.user_default.partwise"
+
+
+def link():
+    return sys.modules[f"{ADDON}.backend.link"]
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def view():
+    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
+
+
+def region(kind):
+    return next(region for region in view().regions if region.type == kind)
+
+
+def do(operator, *arguments, **options):
+    with bpy.context.temp_override(window=window(), area=view(), region=region("WINDOW")):
+        return operator(*arguments, **options)
+
+
+def hover(place):
+    window().event_simulate("MOUSEMOVE", "NOTHING", **place)
+    yield
+
+
+def tap(key, place, **modifiers):
+    yield from hover(place)
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate(key, value, **place, **modifiers)
+        yield
+
+
+def hovered_command():
+    """Blender tells what the button under the pointer does, but not where a button is."""
+    with bpy.context.temp_override(window=window(), area=view(), region=region("UI")):
+        if not bpy.ops.ui.copy_python_command_button.poll():
+            return ""
+        bpy.ops.ui.copy_python_command_button()
+    return bpy.context.window_manager.clipboard
+
+
+def find_button(command):
+    sidebar = region("UI")
+    for y in range(sidebar.y + sidebar.height, sidebar.y, -16):
+        yield from hover(place := {"x": sidebar.x + sidebar.width // 2, "y": y})
+        if hovered_command().startswith(command):
+            return place
+    raise AssertionError(f"No button does {command}")
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        yield
+
+
+def press(name, **options):
+    assert do(getattr(bpy.ops.partwise, name), "INVOKE_DEFAULT", True, **options) == {"RUNNING_MODAL"}
+
+
+def until_idle():
+    yield from until(lambda: not window().modal_operators)
+
+
+def pieces():
+    return sorted(item.name for item in bpy.data.objects if item.type == "EMPTY")
+
+
+def next_click_works():
+    yield from until_idle()
+    before = pieces()
+    press("generate", category="TABLE", count=1)
+    yield from until_idle()
+    assert len(pieces()) == len(before) + 1
+
+
+def clicks():
+    middle = {"x": view().x + view().width // 4, "y": view().y + view().height // 2}
+    yield from tap("ESC", middle)  # the splash screen
+    yield from tap("N", middle)
+    yield from until(lambda: region("UI").active_panel_category != "UNSUPPORTED")
+    region("UI").active_panel_category = "Partwise"
+    view().tag_redraw()
+    button = yield from find_button("bpy.ops.partwise.generate(")
+
+    yield from tap("LEFTMOUSE", button)
+    yield from until(pieces)
+    assert pieces() == ["Chair 0"]
+
+    bpy.context.scene.partwise.count = 1000
+    view().tag_redraw()
+    yield from tap("LEFTMOUSE", button)
+    job = link().running_job()
+    yield from until(lambda: job.share > 0)
+    yield from hover(button | {"x": button["x"] + 1})
+    assert not hovered_command(), "a progress bar is to stand in the button's place"
+    assert job.share < 1
+    yield from tap("ESC", middle)
+    yield from until_idle()
+    yield from until(job.finished)
+    assert job.cancelled
+    assert pieces() == ["Chair 0"]
+
+    yield from tap("Z", middle, ctrl=True)
+    assert pieces() == []
+    yield from tap("Z", middle, ctrl=True, shift=True)
+    assert pieces() == ["Chair 0"]
+
+
+def disturbances():
+    yield from next_click_works()
+
+    before = pieces()
+    press("generate", count=1000)
+    yield
+    link().worker.stop()
+    yield from until_idle()
+    assert pieces() == before
+    yield from next_click_works()
+
+    press("vary", copies=30)
+    do(bpy.ops.ed.undo)  # takes away the piece that is being varied
+    yield from until_idle()
+    assert pieces() == before
+    yield from next_click_works()
+
+    press("complete", samples=3)
+    do(bpy.ops.object.delete)
+    yield from until_idle()
+    assert sum("Completed" in name for name in pieces()) == 1
+    yield from next_click_works()
+
+    press("generate", count=1000)
+    yield
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield
+    yield from until_idle()
+    assert not bpy.data.objects
+    yield from next_click_works()
+
+    before = pieces()
+    press("generate", count=1000)
+    yield
+    do(bpy.ops.preferences.addon_disable, module=ADDON)
+    yield
+    do(bpy.ops.preferences.addon_enable, module=ADDON)
+    yield
+    assert pieces() == before
+    yield from next_click_works()
+
+
+steps = {"clicks": clicks, "disturbances": disturbances}[sys.argv[-1]]()
+
+
+def tick():
+    try:
+        next(steps)
+        return 0.1
+    except StopIteration:
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+
+bpy.app.timers.register(tick, first_interval=1, persistent=True)
