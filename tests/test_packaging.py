@@ -3,8 +3,10 @@
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 
+import partwise
 from helpers import SCRIPTS
 
 USE = """if 1:
@@ -16,6 +18,11 @@ USE = """if 1:
     assert len(partwise.decompose(whole.mesh).assembly.roles) > 2
     pathlib.Path("job.toml").write_text("generate = {category = 'bed'}\\nrender = {size = 32}")
     assert partwise.render("job.toml", "out").rendered == 1"""
+
+
+def test_the_manifest_has_the_packages_version():
+    manifest = tomllib.loads((SCRIPTS.parent / "blender_addon" / "blender_manifest.toml").read_text("utf-8"))
+    assert manifest["version"] == partwise.__version__
 
 
 def test_the_wheel_does_every_job(tmp_path):
