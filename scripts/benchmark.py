@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter, time
-from typing import Any
+from typing import Any, NamedTuple
 
 import scratch_blender
 
@@ -121,7 +121,13 @@ def measure(door: str, case: dict, archive: str, work: str, started: float) -> N
     (Path(work) / "times.json").write_text(json.dumps([cold, each]))
 
 
-def row(door: str, case: Case, archive: Path) -> str:
+class Timing(NamedTuple):
+    cold: float  # seconds
+    warm: float
+    megabytes: float
+
+
+def timing(door: str, case: Case, archive: Path) -> Timing:
     with tempfile.TemporaryDirectory() as work:
         task = {"door": door, "case": asdict(case), "archive": str(archive), "work": work, "started": time()}
         python = BLENDER_PYTHON if door == "operator" else sys.executable
@@ -130,7 +136,11 @@ def row(door: str, case: Case, archive: Path) -> str:
         if status:
             raise SystemExit(f"{case.name} failed through the {door}.")
         cold, warm = json.loads((Path(work) / "times.json").read_text())
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Timing(cold, warm, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def row(door: str, case: Case, archive: Path) -> str:
+    cold, warm, megabytes = timing(door, case, archive)
     return f"| {case.name} | {door} | {cold:.2f} | {warm:.3g} | {megabytes:.0f} |"
 
 

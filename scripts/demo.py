@@ -1,7 +1,10 @@
 """demo.py ZIP OUT: in real Blender, generates furniture, completes a scan, and renders both."""
 
+import os
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -51,20 +54,37 @@ def complete_a_scan(bpy: Any) -> None:
     surface.location.x += 1.9
 
 
+@contextmanager
+def logged(path: Path) -> Iterator[Callable[[str], None]]:
+    """Blender and Cycles print into a file. Gives a function that still reaches the terminal."""
+    with path.open("w") as log, open(os.dup(1), "w") as terminal:
+        os.dup2(log.fileno(), 1)  # for good: Blender prints the last of it as the process ends
+        yield lambda line: print(line, file=terminal, flush=True)
+
+
 def main(archive: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
+        logged(out / "blender.log") as say,
+    ):
+        say("Starting Blender, and installing the add-on")
         scratch_blender.install(archive, Path(profile))
         import bpy
 
         studio = scratch_blender.addon_module("render.studio")
-        for name, fill in (("generate", furnish), ("complete", complete_a_scan)):
+        for name, doing, fill in (
+            ("generate", f"Generating {len(ROOM)} pieces", furnish),
+            ("complete", "Scanning a chair, and completing the scan", complete_a_scan),
+        ):
+            say(doing)
             scratch_blender.clear()
             fill(bpy)
+            say(f"Rendering {name}.jpg")
             studio.photograph(bpy.context.scene.objects, out / f"{name}.jpg", (1280, 560), azimuth=14)
             bpy.context.preferences.filepaths.save_version = 0
             bpy.ops.wm.save_as_mainfile(filepath=str(out.resolve() / f"{name}.blend"))
-        print(f"Pictures and .blend files are in {out}")
+        say(f"Pictures and .blend files are in {out}")
 
 
 if __name__ == "__main__":
