@@ -5,10 +5,10 @@ import numpy as np
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import completions, selection
+from ..scene import completions, outliner, selection
 from ..shared import capture, errors, results
 from ..ui.settings import CompleteOptions
-from .job import JobOperator, Status
+from .job import LINKED, JobOperator, Status
 
 doubted: set[int] = set()  # the objects for which the panel offers Complete Anyway
 
@@ -32,9 +32,9 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
         box = context.scene.objects.get(self.box)
         if self.box and not box:
             raise errors.PartwiseError(f"There is no object {self.box!r} to be the box.")
-        chosen, graph = [s for s in selection.sources(context) if s != box], context.evaluated_depsgraph_get()
+        chosen = [source for source in selection.sources(context) if source != box]
         self._name, self._uids = selection.name_of(context, chosen), {source.session_uid for source in chosen}
-        self._sources = [selection.Snapshot(source, graph) for source in chosen]
+        self._sources = selection.snapshots(context, chosen)
         doubted.clear()
         return link.submit(
             "complete",
@@ -51,7 +51,7 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         alternatives, sources, self._sources = results.from_message(result), self._sources, []
         show_colours(context, alternatives[0].observed.colours)
-        root = completions.add(context.collection, f"{self._name} Completed", alternatives, sources)
+        root = completions.add(outliner.home(), f"{self._name} Completed", alternatives, sources)
         # The outline of selected points would hide their colours.
         selection.replace(context, [root], children=False)
         return []
@@ -81,6 +81,9 @@ class PARTWISE_OT_keep_alternative(bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Select a completion that has alternatives, in Object Mode")
         root = completions.root_of(context.active_object)
+        if root and not all(map(outliner.is_local, [root, *root.children])):
+            cls.poll_message_set(LINKED)
+            return False
         return context.mode == "OBJECT" and root is not None and root[completions.KEY]["count"] > 1
 
     def execute(self, context: bpy.types.Context) -> Status:

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import completions, pieces, selection
+from ..scene import completions, outliner, pieces, selection
 from ..shared import assembly
 from ..ui.settings import DecomposeOptions
 from .job import JobOperator
@@ -22,7 +22,7 @@ class _Decomposing(DecomposeOptions, JobOperator):
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         piece, name = assembly.Assembly.from_json(result["assembly"]), f"{self._name} Parts"
         points, labels = self._shape.vertices, result["labels"]
-        return [pieces.add_decomposition(context.collection, name, piece, result["base"], points, labels)]
+        return [pieces.add_decomposition(outliner.home(), name, piece, result["base"], points, labels)]
 
 
 class PARTWISE_OT_decompose(_Decomposing):
@@ -62,7 +62,7 @@ class PARTWISE_OT_make_parts(_Decomposing):
         return self.submit_objects(context, root.name, _surfaces(root), up)
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
-        for root in (item for item in context.view_layer.objects if item.session_uid == self._uid):
+        for root in (item for item in bpy.data.objects if item.session_uid == self._uid):
             completions.show(root, "", False)
         return super().build(context, result)
 

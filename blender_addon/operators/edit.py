@@ -10,19 +10,22 @@ from mathutils import Matrix, Vector
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import edits, layout, pieces
+from ..scene import edits, layout, outliner, pieces
 from ..shared import assembly, errors, options
 from ..ui.settings import VaryOptions, side
-from .job import JobOperator, Status
+from .job import LINKED, JobOperator, Status
 
 
 class PieceOperator(JobOperator):
     """Undo and loading invalidate objects while the worker runs, so the piece is found again."""
 
+    in_place = False
+
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        has_piece = context.mode == "OBJECT" and pieces.root_of(context.active_object)
-        return "" if has_piece else "Select a generated or decomposed piece in Object Mode"
+        if context.mode != "OBJECT" or not (root := pieces.root_of(context.active_object)):
+            return "Select a generated or decomposed piece in Object Mode"
+        return LINKED if cls.in_place and not pieces.is_local(root) else ""
 
     def take_piece(self, context: bpy.types.Context) -> tuple[bpy.types.Object, dict[str, Any]]:
         root = pieces.root_of(context.active_object)
@@ -87,6 +90,7 @@ class PARTWISE_OT_regenerate(_Varying):
 
     bl_idname = "partwise.regenerate"
     bl_label = "Regenerate Unselected"
+    in_place = True
     seed: IntProperty(name="Seed", description="The same seed gives the same result", min=0)
 
     def submit(self, context: bpy.types.Context) -> Job:
@@ -95,7 +99,7 @@ class PARTWISE_OT_regenerate(_Varying):
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         root = self.find_piece()
         kept, active = self.kept_parts(root), context.active_object
-        if active not in kept:
+        if active not in kept and outliner.is_in_layer(root):
             context.view_layer.objects.active = root
         edits.replace_rest(root, assembly.Assembly.from_json(result[0]), kept)
         return []
@@ -137,6 +141,7 @@ class PARTWISE_OT_resize(PieceOperator):
 
     bl_idname = "partwise.resize"
     bl_label = "Resize Piece"
+    in_place = True
     width: side("Width")
     depth: side("Depth")
     height: side("Height")

@@ -10,7 +10,7 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import layout, pieces, scans
+from ..scene import layout, outliner, pieces, scans
 from ..shared import assembly, capture, errors, options, transforms
 from ..ui.settings import AXES
 from .complete import show_colours
@@ -70,7 +70,7 @@ class PARTWISE_OT_import_scan(ImportOperator):
             scan = scan.moved(transforms.upright(self.up.lower()) @ as_read.T)
         show_colours(context, scan.textures or scan.colours)
         scaled = scan.moved(transforms.scaling(self.scale * layout.metre(context.scene)))
-        return [scans.add(context.collection, path.stem, scaled)]
+        return [scans.add(outliner.home(), path.stem, scaled)]
 
 
 class PARTWISE_OT_import_assembly(ImportOperator):
@@ -90,8 +90,8 @@ class PARTWISE_OT_import_assembly(ImportOperator):
         foot = np.array([*(low + high)[:2] / 2, low[2]])
         if np.linalg.norm(foot) < np.linalg.norm(high - low) / 10:  # as Generate leaves it
             foot[:] = 0
-        root = pieces.add_root(context.collection, Path(self.filepath).stem, piece)
-        pieces.add_parts(context.collection, root, piece.moved(transforms.translation(-foot)))
+        root = pieces.add_root(home := outliner.home(), Path(self.filepath).stem, piece)
+        pieces.add_parts(home, root, piece.moved(transforms.translation(-foot)))
         root.location, root.scale = metre * foot, (metre,) * 3
         return [root]
 

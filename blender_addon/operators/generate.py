@@ -6,7 +6,7 @@ import bpy
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import layout, objects, pieces
+from ..scene import layout, objects, outliner, pieces
 from ..shared import assembly, errors, options
 from ..ui.settings import GenerateOptions
 from .job import JobOperator
@@ -35,14 +35,14 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
         return chain([next(items)], items)  # a refusal comes before anything is touched
 
     def build(self, context: bpy.types.Context, result: Iterator[Any]) -> list[bpy.types.Object]:
-        made, roots = [], []
+        home, made, roots = outliner.home(), [], []
         try:
             for seed, item in enumerate(result, self.seed):
                 made.append(assembly.Assembly.from_json(item["assembly"]))
-                roots.append(self._add(context.collection, seed, made[-1], item["cloud"]))
+                roots.append(self._add(home, seed, made[-1], item["cloud"]))
         except errors.PartwiseError:
             parents = set(roots)
-            objects.remove([*roots, *(item for item in context.collection.objects if item.parent in parents)])
+            objects.remove([*roots, *(item for item in home.objects if item.parent in parents)])
             raise
         metre = layout.metre(context.scene)
         for root, offset in zip(roots, layout.grid(made), strict=True):

@@ -7,11 +7,12 @@ import bpy
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import selection
+from ..scene import outliner, selection
 from ..shared import errors
 from ..ui import redraw
 
 Status = set[Any]
+LINKED = "This is linked from another file. To change it, use Object > Relations > Make Local"
 
 
 class JobOperator(bpy.types.Operator):
@@ -38,7 +39,9 @@ class JobOperator(bpy.types.Operator):
     def finish(self, context: bpy.types.Context, result: Any) -> None:
         if context.mode != "OBJECT":  # Edit Mode's undo step would not hold the new objects
             bpy.ops.object.mode_set(mode="OBJECT")
-        selection.replace(context, self.build(context, result))
+        with outliner.adding_to_view(context):
+            roots = self.build(context, result)
+        selection.replace(context, roots)
 
     def fail(self, error: errors.PartwiseError) -> None:
         self.report({"ERROR"}, str(error))

@@ -2,8 +2,9 @@
 
 import bpy
 
-from ..scene import exports, pieces, selection
-from .job import Status
+from ..scene import exports, outliner, pieces, selection
+from ..shared import errors
+from .job import LINKED, Status
 
 _FINISHES = [
     ("ROLE", "By Role", "Wood, fabric and metal, as suits each part"),
@@ -16,15 +17,30 @@ _FINISHES = [
 
 class _Instant(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012 (Blender's own convention)
+    in_place = False
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        root = pieces.root_of(context.active_object)
+        if context.mode != "OBJECT" or not root or not pieces.parts_of(root):
+            return "Select a piece that has parts, in Object Mode"
+        return LINKED if cls.in_place and not pieces.is_local(root) else ""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a piece that has parts, in Object Mode")
-        root = pieces.root_of(context.active_object)
-        return context.mode == "OBJECT" and root is not None and bool(pieces.parts_of(root))
+        cls.poll_message_set(obstacle := cls.obstacle(context))
+        return not obstacle
 
-    def root(self, context: bpy.types.Context) -> bpy.types.Object:
-        return pieces.root_of(context.active_object)
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: bpy.types.Context) -> Status:
+        try:
+            self.apply(context, pieces.root_of(context.active_object))
+        except errors.PartwiseError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
 
 
 class PARTWISE_OT_set_finish(_Instant):
@@ -32,11 +48,11 @@ class PARTWISE_OT_set_finish(_Instant):
 
     bl_idname = "partwise.set_finish"
     bl_label = "Set Finish"
+    in_place = True
     finish: bpy.props.EnumProperty(name="Finish", description="The materials to use", items=_FINISHES)
 
-    def execute(self, context: bpy.types.Context) -> Status:
-        pieces.set_finish(self.root(context), self.finish)
-        return {"FINISHED"}
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        pieces.set_finish(root, self.finish)
 
 
 class PARTWISE_OT_make_unique(_Instant):
@@ -46,14 +62,14 @@ class PARTWISE_OT_make_unique(_Instant):
     bl_label = "Make Unique"
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a part that has twins, in Object Mode")
+    def obstacle(cls, context: bpy.types.Context) -> str:
         part = context.active_object
-        return context.mode == "OBJECT" and pieces.is_part(part) and part.data.users > 1
+        if context.mode != "OBJECT" or not pieces.is_part(part) or part.data.users < 2:
+            return "Select a part that has twins, in Object Mode"
+        return "" if outliner.is_local(part) else LINKED
 
-    def execute(self, context: bpy.types.Context) -> Status:
-        context.active_object.data = context.active_object.data.copy()
-        return {"FINISHED"}
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        pieces.own_mesh([context.active_object])
 
 
 class PARTWISE_OT_join(_Instant):
@@ -62,9 +78,10 @@ class PARTWISE_OT_join(_Instant):
     bl_idname = "partwise.join"
     bl_label = "Join into One Mesh"
 
-    def execute(self, context: bpy.types.Context) -> Status:
-        selection.replace(context, [exports.join(self.root(context))])
-        return {"FINISHED"}
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        with outliner.adding_to_view(context):
+            joined = exports.join(root)
+        selection.replace(context, [joined])
 
 
 class PARTWISE_OT_mark_asset(_Instant):
@@ -73,9 +90,8 @@ class PARTWISE_OT_mark_asset(_Instant):
     bl_idname = "partwise.mark_asset"
     bl_label = "Mark Piece as Asset"
 
-    def execute(self, context: bpy.types.Context) -> Status:
-        self.report({"INFO"}, f"{exports.mark_asset(self.root(context)).name} is now an asset")
-        return {"FINISHED"}
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        self.report({"INFO"}, f"{exports.mark_asset(root).name} is now an asset")
 
 
 OPERATORS = [PARTWISE_OT_set_finish, PARTWISE_OT_make_unique, PARTWISE_OT_join, PARTWISE_OT_mark_asset]

@@ -1,73 +1,132 @@
-"""Reads the colour that a scan shows at each vertex: from its textures, or from a colour attribute."""
+"""Reads the colour that a scan shows at each vertex, by following what feeds its materials' Base Color."""
 
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
 
-from ..shared import arrays, capture, mesh
+from ..shared import arrays, capture, finishes
+from . import shaders
+from .objects import read
 from .scans import SCANNED
+from .shown import Shown, count_points
+
+Pictures: TypeAlias = dict[bpy.types.Image, arrays.Floats]  # those read so far, as objects share them
 
 _TEXTURE_SIDE = 1024  # enough for a colour at each vertex
+_NO_COLOURS = ((0.8, 0.8, 0.8), finishes.FINISHES["Clay"][0])  # of a new material, and of a bare scan
 
 
-def of(data: Any) -> arrays.Colours | None:
-    painted = _painted(data)
-    textures = _textures(data) if isinstance(data, bpy.types.Mesh) and data.uv_layers.active else []
-    if not textures:
-        return painted
-    faces = _read(data.loop_triangles, "vertices", 3, np.int32)
-    return capture.Capture(
-        mesh.Mesh(np.empty((len(data.vertices), 3)), faces), painted, textures
-    ).vertex_colours()
-
-
-def _read(items: Any, name: str, width: int, kind: type) -> np.ndarray:
-    values: np.ndarray = np.empty(len(items) * width, kind)
-    items.foreach_get(name, values)
-    return values.reshape(-1, width)
-
-
-def _painted(data: Any) -> arrays.Colours | None:
-    layer = getattr(data.color_attributes, "active_color", None) or next(iter(data.color_attributes), None)
-    if layer is None:
+def of(shown: Shown, pictures: Pictures) -> arrays.Colours | None:
+    data = shown.data
+    painted = _painted(data, _active_layer(data))
+    if not isinstance(data, bpy.types.Mesh) or not data.polygons:
+        return None if painted is None else capture.from_linear(painted)
+    colours = np.full((len(data.vertices), 3), np.nan, np.float32) if painted is None else painted.copy()
+    corners = _Corners(data)
+    for slot, material in enumerate(shown.materials):
+        if material and len(vertices := corners.vertices_with(slot)):
+            colour = shaders.base_colour(material, _Samples(data, corners, vertices, pictures))
+            # Paint tells more than a plain material does.
+            if colour is not None and (colour.ndim == 2 or (painted is None and _is_chosen(colour))):
+                colours[vertices] = colour
+    unknown = np.isnan(colours[:, :1])
+    if unknown.all():
         return None
-    linear = _read(layer.data, "color", 4, np.float32)[:, :3]
+    return np.where(unknown, np.uint8(capture.UNCOLOURED), capture.from_linear(np.nan_to_num(colours)))
+
+
+def _is_chosen(colour: arrays.Floats) -> bool:
+    return not any(np.allclose(colour, plain) for plain in _NO_COLOURS)
+
+
+def _active_layer(data: Any) -> bpy.types.Attribute | None:
+    return getattr(data.color_attributes, "active_color", None) or next(iter(data.color_attributes), None)
+
+
+def _painted(data: Any, layer: bpy.types.Attribute | None) -> arrays.Floats | None:
+    if layer is None or not len(layer.data):
+        return None
+    linear = read(layer.data, "color", 4)[:, :3]
     if (linear == np.array(SCANNED, np.float32)).all():  # what Import Scan gives points that have none
         return None
-    colours = capture.from_linear(linear)
     if layer.domain == "POINT":
-        return colours
-    at_vertices = np.full((len(data.vertices), 3), capture.UNCOLOURED, np.uint8)
-    at_vertices[_read(data.loops, "vertex_index", 1, np.int32)[:, 0]] = colours
+        return linear
+    at_vertices = np.full((count_points(data), 3), capture.to_linear(np.array(capture.UNCOLOURED)))
+    at_vertices[read(data.loops, "vertex_index", kind=np.int32)[:, 0]] = linear
     return at_vertices
 
 
-def _textures(data: bpy.types.Mesh) -> list[capture.Texture]:
-    images = {slot: image for slot, material in enumerate(data.materials) if (image := _image(material))}
-    if not images:
-        return []
-    uvs = _read(data.uv_layers.active.uv, "vector", 2, np.float32)[
-        _read(data.loop_triangles, "loops", 3, np.int32)
-    ]
-    slots = _read(data.loop_triangles, "material_index", 1, np.int32)[:, 0]
-    covered = {slot: np.flatnonzero(slots == slot) for slot in images}
-    return [capture.Texture(_pixels(images[slot]), faces, uvs[faces]) for slot, faces in covered.items()]
+class _Corners:
+    """One triangle's corner for each vertex that has any."""
+
+    def __init__(self, data: bpy.types.Mesh) -> None:
+        self._data = data
+
+    @cached_property
+    def _numbers(self) -> arrays.Indices:
+        vertices = read(self._data.loop_triangles, "vertices", 3, np.int32).ravel()
+        numbers = np.full(len(self._data.vertices), -1)
+        numbers[vertices] = np.arange(len(vertices))
+        return numbers
+
+    @cached_property
+    def _slots(self) -> arrays.Indices:
+        slots = read(self._data.loop_triangles, "material_index", kind=np.int32)[:, 0]
+        return np.where(self._numbers < 0, -1, slots[self._numbers // 3])
+
+    @cached_property
+    def _loops(self) -> arrays.Indices:
+        return read(self._data.loop_triangles, "loops", 3, np.int32)
+
+    def vertices_with(self, slot: int) -> arrays.Indices:
+        return np.flatnonzero(self._slots == slot)
+
+    def uvs(self, layer: bpy.types.MeshUVLoopLayer, vertices: arrays.Indices) -> arrays.Floats:
+        """Taken just inside each corner, as a corner itself lies on a seam."""
+        uvs, (triangles, corners) = read(layer.uv, "vector", 2), np.divmod(self._numbers[vertices], 3)
+        return 0.9 * uvs[self._loops[triangles, corners]] + 0.1 * uvs[self._loops[triangles]].mean(axis=1)
 
 
-def _image(material: bpy.types.Material | None) -> bpy.types.Image | None:
-    nodes = material.node_tree.nodes if material and material.node_tree else []
-    images = (node.image for node in nodes if node.type == "TEX_IMAGE" and node.image)
-    return next((image for image in images if image.size[0] and not image.colorspace_settings.is_data), None)
+class _Samples:
+    """What a shader's input nodes give at some of a mesh's vertices."""
+
+    def __init__(
+        self, data: bpy.types.Mesh, corners: _Corners, vertices: arrays.Indices, pictures: Pictures
+    ) -> None:
+        self._data, self._corners, self._vertices, self._pictures = data, corners, vertices, pictures
+
+    def paint(self, name: str) -> arrays.Floats | None:
+        layers = self._data.color_attributes
+        painted = _painted(self._data, layers.get(name or layers.default_color_name))
+        return None if painted is None else painted[self._vertices]
+
+    def uvs(self, name: str) -> arrays.Floats | None:
+        layers = self._data.uv_layers
+        layer = layers.get(name) or next((layer for layer in layers if layer.active_render), layers.active)
+        return None if layer is None else self._corners.uvs(layer, self._vertices)
+
+    def picture(self, image: bpy.types.Image, uvs: arrays.Floats) -> arrays.Floats:
+        if image not in self._pictures:
+            self._pictures[image] = _pixels(image)
+        pixels = self._pictures[image]
+        height, width, _ = pixels.shape
+        u, v = (np.nan_to_num(uvs) % 1 * (width, height)).astype(int).T
+        return pixels[v.clip(max=height - 1), u.clip(max=width - 1)]
 
 
-def _pixels(image: bpy.types.Image) -> arrays.Colours:
-    small = image.copy() if max(image.size) > _TEXTURE_SIDE else image
-    if small != image:
+def _pixels(image: bpy.types.Image) -> arrays.Floats:
+    """Linear, the bottom row first."""
+    is_copied = max(image.size) > _TEXTURE_SIDE and not image.is_dirty  # a copy lacks unsaved paint
+    small = image.copy() if is_copied else image
+    if is_copied:
         small.scale(_TEXTURE_SIDE, _TEXTURE_SIDE)
     values = np.empty(len(small.pixels), np.float32)
     small.pixels.foreach_get(values)
-    pixels = values.reshape(small.size[1], small.size[0], -1)[::-1, :, :3]
-    if small != image:
+    step = max(max(small.size) // _TEXTURE_SIDE, 1)
+    pixels = values.reshape(small.size[1], small.size[0], -1)[::step, ::step, :3]
+    if is_copied:
         bpy.data.images.remove(small)
-    return capture.from_linear(pixels) if image.is_float else capture.as_colours(pixels)
+    is_linear = image.is_float or image.colorspace_settings.is_data
+    return pixels.copy() if is_linear else capture.to_linear(capture.as_colours(pixels))

@@ -1,10 +1,14 @@
 """A completion as objects: one parent over its points and meshes, and those of its alternatives."""
 
+import re
+from collections import defaultdict
+
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..shared import capture, results, transforms
-from . import objects, scans
+from . import objects, outliner, scans
 from .selection import Snapshot
 
 KEY, VERSION = "partwise_completion", 1
@@ -29,8 +33,8 @@ def add(
     has_faces = bool(observed.faces.any())
 
     def mark(item: bpy.types.Object, kind: str, alternative: int = 0, visible: bool = True) -> None:
-        item[KEY] = {"version": VERSION, "kind": kind, "alternative": alternative}
-        _set_visible(item, visible and alternative <= 1)
+        item[KEY] = {"version": VERSION, "kind": kind, "alternative": alternative, "name": item.name}
+        outliner.set_visible(item, visible and alternative <= 1)
 
     for number, made in enumerate(alternatives, 1):
         plain = np.where(made.added[:, None], *np.array([_ADDED, scans.SCANNED], np.float32))
@@ -55,11 +59,6 @@ def add(
     return root
 
 
-def _set_visible(item: bpy.types.Object, visible: bool) -> None:
-    item.hide_set(not visible)
-    item.hide_render = not visible
-
-
 def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
     while item and not (item.type == "EMPTY" and KEY in item):
         item = item.parent
@@ -67,13 +66,24 @@ def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
 
 
 def members(root: bpy.types.Object, kind: str = "", alternative: int | None = None) -> list[bpy.types.Object]:
-    return [
-        child
-        for child in root.children
-        if KEY in child
-        and kind in ("", child[KEY]["kind"])
-        and alternative in (None, child[KEY]["alternative"])
-    ]
+    """What Complete made. A duplicate bears the same mark, but is the user's."""
+    alike: dict[tuple, list[bpy.types.Object]] = defaultdict(list)
+    for child in root.children:
+        mark = child.get(KEY, {})
+        if "kind" in mark and kind in ("", mark["kind"]) and alternative in (None, mark["alternative"]):
+            # There may be several Scanned objects, and no alternative takes them away.
+            alike[mark["kind"], mark["alternative"] or child.name].append(child)
+    return [min(group, key=_unlikeness) for group in alike.values()]
+
+
+def _unlikeness(child: bpy.types.Object) -> tuple:
+    """Appending changes names, and older files record none, so the other signs count too."""
+    is_moved = child.matrix_basis != Matrix()
+    return child[KEY].get("name") != child.name, _is_renamed(child), is_moved, child.name
+
+
+def _is_renamed(child: bpy.types.Object) -> bool:
+    return not re.fullmatch(rf"{child[KEY]['kind'].title()}(\.\d+)?", child.name)
 
 
 def shown(root: bpy.types.Object) -> int:
@@ -84,26 +94,31 @@ def flip_to(root: bpy.types.Object, number: int) -> None:
     """The next alternative shows the same kinds of object as the last one did."""
     number = min(max(number, 1), root[KEY]["count"])
     before = members(root, alternative=shown(root))
-    kinds = {child[KEY]["kind"] for child in before if not child.hide_get()} or {"surface"}
+    kinds = {child[KEY]["kind"] for child in before if not outliner.is_hidden(child)} or {"surface"}
     for child in before:
-        _set_visible(child, False)
+        outliner.set_visible(child, False)
     for child in members(root, alternative=number):
-        _set_visible(child, child[KEY]["kind"] in kinds)
+        outliner.set_visible(child, child[KEY]["kind"] in kinds)
     root[KEY]["shown"] = number
 
 
 def show(root: bpy.types.Object, kind: str, visible: bool) -> None:
     for child in members(root, kind, 0) + members(root, kind, shown(root)):
-        _set_visible(child, visible)
+        outliner.set_visible(child, visible)
 
 
 def is_showing(root: bpy.types.Object, kind: str) -> bool:
-    return any(not child.hide_get() for child in members(root, kind))
+    return not all(map(outliner.is_hidden, members(root, kind)))
 
 
 def keep_shown(root: bpy.types.Object) -> None:
-    """Deletes the other alternatives."""
-    objects.remove([child for child in members(root) if child[KEY]["alternative"] not in (0, shown(root))])
+    """Deletes the other alternatives, but for objects that the user renamed or made assets of."""
+    kept = members(root, alternative=0) + members(root, alternative=shown(root))
+    others = [child for child in members(root) if child not in kept]
+    objects.remove([child for child in others if not _is_renamed(child) and not child.asset_data])
+    for child in root.children:
+        if child not in kept and "kind" in child.get(KEY, {}):
+            del child[KEY]
     for child in members(root, alternative=shown(root)):
         child[KEY]["alternative"] = 1
     root[KEY]["shown"] = root[KEY]["count"] = 1

@@ -4,61 +4,79 @@ import bpy
 import numpy as np
 
 from ..shared import assembly, superquadric
-from . import objects, pieces, shapes
+from . import objects, outliner, pieces, shapes
 from .shapes import KEY
 
 
 def refit(root: bpy.types.Object, piece: assembly.Assembly) -> None:
     """Gives the root's own parts, in order, the shapes and poses of `piece`."""
-    parts, meshes = pieces.parts_of(root), {}
-    for shape in range(len(piece.shapes)):
-        sharers = [parts[index] for index in np.flatnonzero(piece.assignment == shape)]
-        data = sharers[0].data
-        meshes[shape] = data.copy() if data.users > len(sharers) else data
-        for part in sharers:
-            part.data = meshes[shape]
-        numbers, scale = piece.shapes[shape].copy(), pieces.pose_and_scale(sharers[0])[1]
+    parts = pieces.parts_of(root)
+    scales = [pieces.pose_and_scale(part)[1] for part in parts]
+    as_placed = list(map(pieces.is_as_placed, parts))
+    for shape, numbers in enumerate(piece.shapes.copy()):
+        sharers = np.flatnonzero(piece.assignment == shape)
+        scale = scales[sharers[0]]
         numbers[superquadric.BEND] *= scale[2] / scale[0]
         numbers[superquadric.SIZE] /= scale
-        shapes.reshape(meshes[shape], numbers)
-    for part, pose in zip(parts, piece.poses, strict=True):
-        as_placed = pieces.is_as_placed(part)
-        pieces.set_pose(part, pose, pieces.pose_and_scale(part)[1])
-        if as_placed:
-            part[KEY]["pose"] = pose.ravel().tolist()
+        shapes.reshape(pieces.own_mesh([parts[index] for index in sharers]), numbers)
+    for index in sorted(range(len(parts)), key=lambda index: _depth(parts[index])):
+        pieces.set_pose(parts[index], piece.poses[index], scales[index])
+        if as_placed[index]:
+            parts[index][KEY]["pose"] = piece.poses[index].ravel().tolist()
+
+
+def _depth(item: bpy.types.Object) -> int:
+    return 1 + _depth(item.parent) if item.parent else 0
 
 
 def add_relative(
     source: bpy.types.Object, name: str, piece: assembly.Assembly, kept: list[bpy.types.Object]
 ) -> bpy.types.Object:
     """A new piece where `source` stands, with copies of the `kept` parts, which `piece` lists first."""
-    root = pieces.add_root(source.users_collection[0], name, piece)
+    models = pieces.parts_of(source)
+    home = outliner.home([source, *models])
+    root = pieces.add_root(home, name, piece)
     root.matrix_world = source.matrix_world
-    meshes = {data: data.copy() for data in {part.data for part in kept}}
-    for part in kept:
-        copy = part.copy()
-        copy.data, copy.parent = meshes[part.data], root
-        root.users_collection[0].objects.link(copy)
-    _add_rest(root, piece, len(kept), pieces.parts_of(source))
+    meshes = {data: outliner.local_copy(data) for data in {part.data for part in kept}}
+    copies = {part: outliner.local_copy(part) for part in kept}
+    for part, copy in copies.items():
+        copy.data, copy.parent, copy.parent_type = meshes[part.data], root, "OBJECT"
+        copy.matrix_parent_inverse = outliner.parent_space(source, part)
+        copy.hide_render &= not source.hide_render  # which Join hides whole
+        _retarget(copy, copies | {source: root})
+        home.objects.link(copy)
+    _add_rest([home], root, piece, len(kept), models)
     return root
+
+
+def _retarget(part: bpy.types.Object, copies: dict[bpy.types.Object, bpy.types.Object]) -> None:
+    """A copied part is mirrored about, or follows, its own piece rather than the original."""
+    for setting in (*part.modifiers, *part.constraints):
+        for field in setting.bl_rna.properties:
+            if field.type == "POINTER" and (copy := copies.get(getattr(setting, field.identifier))):
+                setattr(setting, field.identifier, copy)
 
 
 def replace_rest(root: bpy.types.Object, piece: assembly.Assembly, kept: list[bpy.types.Object]) -> None:
     """Swaps the parts that are not `kept` for the new ones of `piece`."""
     before = pieces.parts_of(root)
-    _add_rest(root, piece, len(kept), before)
+    _add_rest(outliner.homes_in_place_of(before), root, piece, len(kept), before)
     pieces.describe(root, piece)
     objects.remove([part for part in before if part not in kept])
 
 
 def _add_rest(
-    root: bpy.types.Object, piece: assembly.Assembly, kept: int, models: list[bpy.types.Object]
+    homes: list[bpy.types.Collection],
+    root: bpy.types.Object,
+    piece: assembly.Assembly,
+    kept: int,
+    models: list[bpy.types.Object],
 ) -> None:
     """New parts take the material that their role has among `models`."""
     finishes = {model.data[KEY]["role"]: model.active_material for model in reversed(models)}
     first_number = 1 + max(model.get(KEY, {}).get("part", 0) for model in models)
     rest = piece.only(list(range(kept, len(piece.poses))))
-    for part in pieces.add_parts(
-        root.users_collection[0], root, rest, models[0].data[KEY]["resolution"], first_number
-    ):
+    for part in pieces.add_parts(homes[0], root, rest, models[0].data[KEY]["resolution"], first_number):
         part.data.materials[0] = finishes.get(part.data[KEY]["role"], part.data.materials[0])
+        for home in homes[1:]:
+            home.objects.link(part)

@@ -4,39 +4,65 @@ import tempfile
 from pathlib import Path
 
 import bpy
+from mathutils import Matrix
 
 from ..render import studio
-from . import objects, pieces, shapes
+from ..shared import errors
+from . import objects, outliner, pieces, shapes, shown
 
 _PREVIEW = 192  # pixels
 
 
 def join(root: bpy.types.Object) -> bpy.types.Object:
     """Adds the parts, as they look now, as one object. The piece itself is hidden, not deleted."""
-    graph, copies = bpy.context.evaluated_depsgraph_get(), []
     parts = pieces.parts_of(root)
-    for part in parts:
-        data = bpy.data.meshes.new_from_object(part.evaluated_get(graph))
-        data.transform(part.matrix_local)
-        if part.matrix_local.is_negative:
-            data.flip_normals()
-        data.pop(shapes.KEY, None)
-        copies.append(bpy.data.objects.new(f"{root.name} Joined", data))
-        root.users_collection[0].objects.link(copies[-1])
+    present, homes = list(filter(_is_present, parts)) or parts, outliner.homes_in_place_of(parts)
+    graph, inward = bpy.context.evaluated_depsgraph_get(), root.matrix_world.inverted_safe()
+    meshes = [_placed(source, inward) for source in shown.by(present, graph) if _has_faces(source)]
+    if not meshes:
+        raise errors.PartwiseError(f"{root.name} has no faces to join.")
+    copies = [objects.add_child(homes[0], f"{root.name} Joined", data) for data in meshes]
+    for copy in copies:
+        if copy.data.shape_keys:
+            copy.shape_key_clear()
     joined, spare = copies[0], [copy.data for copy in copies[1:]]
-    with bpy.context.temp_override(active_object=joined, selected_editable_objects=copies):
-        bpy.ops.object.join()
+    if spare:
+        with bpy.context.temp_override(active_object=joined, selected_editable_objects=copies):
+            bpy.ops.object.join()
     bpy.data.batch_remove(spare)
     shapes.shade(joined.data, objects.geometry(joined.data))
     joined.data.name, joined.matrix_world = joined.name, root.matrix_world
-    for item in (root, *parts):
-        item.hide_set(True)
-        item.hide_render = True
+    for home in homes[1:]:  # such as an asset, in which the parts no longer render
+        home.objects.link(joined)
+    for item in (root, *present):
+        outliner.set_visible(item, False)
     return joined
+
+
+def _is_present(part: bpy.types.Object) -> bool:
+    """In the view or in the render. One that is hidden from both, or excluded, was put away."""
+    return part.visible_get() or (outliner.is_in_layer(part) and not part.hide_render)
+
+
+def _has_faces(source: shown.Shown) -> bool:
+    return isinstance(source.data, bpy.types.Mesh) and bool(source.data.polygons)
+
+
+def _placed(source: shown.Shown, inward: Matrix) -> bpy.types.Mesh:
+    data, matrix = outliner.local_copy(source.data), inward @ Matrix(source.matrix)
+    data.transform(matrix)
+    if matrix.is_negative:
+        data.flip_normals()
+    data.pop(shapes.KEY, None)
+    for slot, material in enumerate(source.materials[: len(data.materials)]):
+        data.materials[slot] = material
+    return data
 
 
 def mark_asset(root: bpy.types.Object) -> bpy.types.Collection:
     """The asset is a collection of the piece's own objects. Its preview is rendered here and now."""
+    if all(part.hide_render for part in pieces.parts_of(root)):
+        raise errors.PartwiseError(f"{root.name} is disabled in renders. Enable its parts first.")
     asset = bpy.data.collections.new(root.name)
     for item in (root, *root.children_recursive):
         asset.objects.link(item)

@@ -25,7 +25,7 @@ def coloured(number: int) -> bpy.types.Material:
 
 
 def _material(name: str, colour: Colour, roughness: float, metallic: float) -> bpy.types.Material:
-    if existing := bpy.data.materials.get(f"Partwise {name}"):
+    if existing := bpy.data.materials.get((f"Partwise {name}", None)):  # not one from a library
         return existing
     material = bpy.data.materials.new(f"Partwise {name}")
     shader = node_of(material, "BSDF_PRINCIPLED")

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ..shared import arrays, mesh
-from . import materials
+from . import materials, outliner
 
 Owner: TypeAlias = bpy.types.Object | bpy.types.Collection  # a parent, or where an object without one goes
 
@@ -30,7 +30,13 @@ def add_child(owner: Owner, name: str, data: bpy.types.Mesh) -> bpy.types.Object
 
 
 def remove(gone: list[bpy.types.Object]) -> None:
-    """With the meshes that only they used."""
+    """With the meshes that only they used. What was parented to them stays where it is."""
+    leaving = set(gone)
+    for orphan in [item for item in bpy.data.objects if item.parent in leaving and item not in leaving]:
+        ancestor = orphan.parent
+        while ancestor in leaving:
+            ancestor = ancestor.parent
+        outliner.move_up(orphan, ancestor)
     meshes = {item.data for item in gone if item.data}
     bpy.data.batch_remove(gone)
     bpy.data.batch_remove([data for data in meshes if not data.users])
@@ -82,7 +88,7 @@ def add_points(
 
 
 def _point_nodes() -> bpy.types.NodeTree:
-    if existing := bpy.data.node_groups.get(_POINT_NODES):
+    if existing := bpy.data.node_groups.get((_POINT_NODES, None)):
         return existing
     tree = bpy.data.node_groups.new(_POINT_NODES, "GeometryNodeTree")
     for direction in ("INPUT", "OUTPUT"):
@@ -100,15 +106,18 @@ def _point_nodes() -> bpy.types.NodeTree:
     return tree
 
 
+def read(items: Any, name: str, width: int = 1, kind: type = np.float32) -> np.ndarray:
+    """(items, width): a property of each item of one of Blender's collections."""
+    values: np.ndarray = np.empty(len(items) * width, kind)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
 def geometry(data: Any) -> mesh.Mesh:
     """Of a mesh, as triangles, or of a point cloud."""
     if "position" not in data.attributes:
         return mesh.Mesh.cloud(np.empty((0, 3)))
-    positions = data.attributes["position"].data
-    vertices = np.empty(3 * len(positions), np.float32)
-    positions.foreach_get("vector", vertices)
+    vertices = read(data.attributes["position"].data, "vector", 3)
     if not isinstance(data, bpy.types.Mesh):
-        return mesh.Mesh.cloud(vertices.reshape(-1, 3))
-    faces = np.empty(3 * len(data.loop_triangles), np.int32)
-    data.loop_triangles.foreach_get("vertices", faces)
-    return mesh.Mesh(vertices.reshape(-1, 3), faces.reshape(-1, 3))
+        return mesh.Mesh.cloud(vertices)
+    return mesh.Mesh(vertices, read(data.loop_triangles, "vertices", 3, np.int32))

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..shared import arrays, assembly, errors, superquadric, transforms
-from . import materials, objects, shapes
+from . import materials, objects, outliner, shapes
 from .shapes import KEY, VERSION
 
 _NO_PART = (0.3, 0.3, 0.3)
@@ -43,12 +43,24 @@ def add_parts(
         part = objects.add_child(collection, role, meshes[shape])
         part.parent = root
         part[KEY] = {"version": VERSION, "part": first_number + len(parts), "pose": pose.ravel().tolist()}
-        set_pose(part, pose)
+        _place(part, pose)
         parts.append(part)
     return parts
 
 
-def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats = _UNSCALED) -> None:
+def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats) -> None:
+    """In the piece's coordinates. A part's own parent must be in place already."""
+    root = root_of(part)
+    if part.parent == root and not part.animation_data:
+        _place(part, pose, scale)
+        return
+    # Its own channels are left alone, as keyframes would set them back.
+    space = outliner.parent_space(root, part) @ part.matrix_parent_inverse.inverted_safe()
+    wanted = Matrix(pose @ transforms.scaling(scale))
+    part.matrix_parent_inverse = space.inverted_safe() @ wanted @ part.matrix_basis.inverted_safe()
+
+
+def _place(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats = _UNSCALED) -> None:
     # Left to itself, Blender would show a mirror as three negative scales and a half turn.
     mirrored = Matrix(pose).is_negative
     part.matrix_parent_inverse.identity()
@@ -57,7 +69,7 @@ def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats =
 
 
 def pose_and_scale(part: bpy.types.Object) -> tuple[arrays.Floats, arrays.Floats]:
-    matrix = np.array(part.matrix_parent_inverse @ part.matrix_basis, float)
+    matrix = np.array(outliner.matrix_below(root_of(part), part), float)
     scale = np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-6)
     return matrix @ transforms.scaling(1 / scale), scale
 
@@ -74,7 +86,23 @@ def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
 
 
 def parts_of(root: bpy.types.Object) -> list[bpy.types.Object]:
-    return sorted(filter(is_part, root.children), key=lambda part: part.get(KEY, {}).get("part", 0))
+    """Also those that the artist has parented to one another, or grouped under an empty."""
+    parts = [item for item in root.children_recursive if is_part(item) and root_of(item) == root]
+    return sorted(parts, key=lambda part: part.get(KEY, {}).get("part", 0))
+
+
+def is_local(root: bpy.types.Object) -> bool:
+    return all(map(outliner.is_local, [root, *parts_of(root)]))
+
+
+def own_mesh(sharers: list[bpy.types.Object]) -> bpy.types.Mesh:
+    """Their mesh, or a copy that they now share instead, if it was linked or others use it too."""
+    data = sharers[0].data
+    if data.users > len(sharers) or not outliner.is_local(data):
+        data = outliner.local_copy(data)
+        for part in sharers:
+            part.data = data
+    return data
 
 
 def is_as_placed(part: bpy.types.Object) -> bool:
@@ -84,7 +112,7 @@ def is_as_placed(part: bpy.types.Object) -> bool:
 
 
 def edited_by_hand(part: bpy.types.Object) -> bool:
-    attached = len(part.modifiers) or part.children or part.animation_data
+    attached = part.modifiers or part.constraints or part.animation_data or part.asset_data or part.children
     return bool(attached) or not is_as_placed(part) or shapes.edited_by_hand(part.data)
 
 
@@ -109,8 +137,10 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
 
 
 def set_finish(root: bpy.types.Object, finish: str) -> None:
-    piece = read(root)
-    for part, role, shape in zip(parts_of(root), piece.roles, piece.assignment, strict=True):
+    piece, parts = read(root), parts_of(root)
+    for data in {part.data for part in parts}:
+        own_mesh([part for part in parts if part.data == data])
+    for part, role, shape in zip(parts, piece.roles, piece.assignment, strict=True):
         if finish == "ROLE":
             part.active_material = materials.for_part(role, 2 * piece.shapes[shape, :3].min(), piece.roles)
         else:
@@ -143,6 +173,6 @@ def add_decomposition(
     to_root = np.linalg.inv(np.array(root.matrix_world, float))
     add_parts(collection, root, replace(piece, poses=to_root @ piece.poses))
     cloud = add_part_points(root, transforms.apply(to_root, points), labels)
-    cloud.name, cloud.hide_render = "Labelled Points", True
-    cloud.hide_set(True)
+    cloud.name = "Labelled Points"
+    outliner.set_visible(cloud, False)
     return root

@@ -1,8 +1,7 @@
 """Reads what the user selected, in world coordinates and without changing it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
 
 import bmesh
 import bpy
@@ -10,26 +9,25 @@ import numpy as np
 from mathutils import Matrix
 
 from ..shared import arrays, capture, errors, mesh, transforms
-from . import colours, objects
+from . import colours, objects, shown, splats
 
-_READABLE = ("MESH", "POINTCLOUD")
+_READABLE = ("MESH", "POINTCLOUD", "CURVE", "CURVES", "SURFACE", "FONT", "META")
+_EDIT_MODES = ("EDIT_MESH", "EDIT_POINTCLOUD")
 NOTHING_SELECTED = "Select a mesh or a point cloud first"
 
 
 class Snapshot:
-    """One object as it is now. It holds nothing of Blender's that undo or deleting could take away."""
+    """One mesh or cloud as it is now. It holds nothing of Blender's that undo or deleting could take away."""
 
-    def __init__(self, source: bpy.types.Object, graph: bpy.types.Depsgraph) -> None:
-        self._matrix = np.array(source.matrix_world, float)
-        self._materials = [slot.material and slot.material.session_uid for slot in source.material_slots]
-        with _as_shown(source, graph) as data:
-            self.scan = capture.Capture(objects.geometry(data), colours.of(data)).moved(self._matrix)
-            self.triangles = len(self.scan.mesh.faces)
-            if self.triangles:
-                self._polygons = np.empty(self.triangles, np.int32)
-                data.loop_triangle_polygons.foreach_get("value", self._polygons)
-                self._faces = bmesh.new()
-                self._faces.from_mesh(data)
+    def __init__(self, source: shown.Shown, pictures: colours.Pictures) -> None:
+        data, self._matrix = source.data, source.matrix
+        self._materials = [material and material.session_uid for material in source.materials]
+        self.scan = _surface(source, colours.of(source, pictures))
+        self.triangles = len(self.scan.mesh.faces)
+        if self.triangles:
+            self._polygons = objects.read(data.loop_triangle_polygons, "value", kind=np.int32)[:, 0]
+            self._faces = bmesh.new()
+            self._faces.from_mesh(data)
 
     def add_copy(
         self, parent: bpy.types.Object, name: str, triangles: arrays.Mask, inward: arrays.Floats
@@ -54,20 +52,24 @@ class Snapshot:
 
 def sources(context: bpy.types.Context) -> list[bpy.types.Object]:
     """The objects being edited, or else those selected. A selected empty stands for its children."""
-    if context.mode == "EDIT_MESH":
+    if context.mode in _EDIT_MODES:
         return list(context.objects_in_mode)
     chosen = list(context.selected_objects)
-    chosen += [c for o in chosen if o.type == "EMPTY" for c in o.children_recursive if c.visible_get()]
-    return [source for source in dict.fromkeys(chosen) if source.type in _READABLE]
+    children = [child for item in chosen if item.type == "EMPTY" for child in item.children_recursive]
+    chosen += [child for child in children if child.visible_get() and not shown.is_outline(child)]
+    return list(filter(_has_geometry, dict.fromkeys(chosen)))
 
 
 def has_sources(context: bpy.types.Context) -> bool:
     """As `sources`, but quick enough for every redraw."""
     selected = (
-        item.type in _READABLE or (item.type == "EMPTY" and item.children)
-        for item in context.selected_objects
+        _has_geometry(item) or (item.type == "EMPTY" and item.children) for item in context.selected_objects
     )
-    return context.mode == "EDIT_MESH" or any(selected)
+    return context.mode in _EDIT_MODES or any(selected)
+
+
+def _has_geometry(item: bpy.types.Object) -> bool:
+    return item.type in _READABLE or (item.instance_type == "COLLECTION" and bool(item.instance_collection))
 
 
 def name_of(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> str:
@@ -77,30 +79,48 @@ def name_of(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> str:
     return (active if active and (active in chosen or active.select_get()) else chosen[0]).name
 
 
+def snapshots(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> list[Snapshot]:
+    """One for each mesh or cloud that these objects show."""
+    pictures: colours.Pictures = {}
+    with _as_shown(context, chosen) as found:
+        return [Snapshot(source, pictures) for source in found]
+
+
 def read(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> mesh.Mesh:
-    graph, shapes = context.evaluated_depsgraph_get(), []
-    for source in chosen:
-        with _as_shown(source, graph) as data:
-            shapes.append(objects.geometry(data).moved(np.array(source.matrix_world, float)))
-    return mesh.join(shapes)
+    with _as_shown(context, chosen) as found:
+        return mesh.join([_surface(source).mesh for source in found])
+
+
+def _surface(source: shown.Shown, painted: arrays.Colours | None = None) -> capture.Capture:
+    data, shape = source.data, objects.geometry(source.data)
+    if len(shape.faces):
+        return capture.Capture(shape, painted).moved(source.matrix)
+    kept, painted = splats.solid(data) or (np.ones(len(shape.vertices), bool), painted)
+    if bpy.context.mode == "EDIT_POINTCLOUD" and (selected := data.attributes.get(".selection")):
+        kept &= objects.read(selected.data, "value")[:, 0] > 0
+    cloud = capture.Capture(mesh.Mesh.cloud(shape.vertices[kept]), None if painted is None else painted[kept])
+    return cloud.moved(source.matrix)
 
 
 @contextmanager
-def _as_shown(source: bpy.types.Object, graph: bpy.types.Depsgraph) -> Iterator[Any]:
-    """With its modifiers, unless they leave no mesh, as those that display points do."""
-    if source.mode != "EDIT":
-        shown = source.evaluated_get(graph).data
-        yield shown if len(getattr(shown.attributes.get("position"), "data", ())) else source.data
+def _as_shown(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> Iterator[list[shown.Shown]]:
+    if context.mode != "EDIT_MESH":
+        if not (found := shown.by(chosen, context.evaluated_depsgraph_get())):
+            raise errors.PartwiseError(f"What is selected shows no surface. {NOTHING_SELECTED}.")
+        yield found
         return
-    selected, data = bmesh.from_edit_mesh(source.data).copy(), bpy.data.meshes.new("Selected")
-    bmesh.ops.delete(selected, geom=[vertex for vertex in selected.verts if not vertex.select])
-    for material in source.data.materials:
-        data.materials.append(material)
-    selected.to_mesh(data)
+    found = [shown.of(source, _selected_in(source.data), source.matrix_world) for source in chosen]
     try:
-        yield data
+        yield found
     finally:
-        bpy.data.meshes.remove(data)
+        bpy.data.batch_remove([source.data for source in found])
+
+
+def _selected_in(edited: bpy.types.Mesh) -> bpy.types.Mesh:
+    selected, data = bmesh.from_edit_mesh(edited).copy(), bpy.data.meshes.new("Selected")
+    bmesh.ops.delete(selected, geom=[vertex for vertex in selected.verts if not vertex.select])
+    selected.to_mesh(data)
+    return data
 
 
 def oriented_box(item: bpy.types.Object) -> arrays.Floats:
@@ -118,7 +138,8 @@ def replace(context: bpy.types.Context, parents: list[bpy.types.Object], childre
     for selected in context.selected_objects:
         selected.select_set(False)
     wanted = set(parents)
-    for item in parents[-1].users_collection[0].objects:
-        if item in wanted or (children and item.parent in wanted):
+    for item in context.view_layer.objects:
+        if item and (item in wanted or (children and item.parent in wanted)):
             item.select_set(True)
-    context.view_layer.objects.active = parents[-1]
+    with suppress(RuntimeError):  # it is not in this view layer
+        context.view_layer.objects.active = parents[-1]

@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 
-from ..shared import arrays, mesh, superquadric
-from . import objects
+from ..shared import arrays, errors, mesh, superquadric
+from . import objects, outliner
 
 KEY, VERSION = "partwise", 1  # of the custom properties, which are saved in .blend files
 
@@ -26,13 +26,17 @@ def edited_by_hand(data: bpy.types.Mesh) -> bool:
 
 def reshape(data: bpy.types.Mesh, shape: arrays.Floats) -> None:
     """Meshes the new shape afresh or, if that would lose the artist's work, moves the vertices."""
+    if not outliner.is_local(data):
+        raise errors.PartwiseError(f"{data.name} is linked from another file. Make it local to change it.")
     before, afresh = numbers(data), _is_as_made(data)
     data[KEY]["shape"] = shape.tolist()
     if afresh:
         _tessellate(data)
         return
-    moved = superquadric.reshape(before, shape, objects.geometry(data).vertices)
-    data.attributes["position"].data.foreach_set("vector", moved.astype(np.float32).ravel())
+    keys = [(key.data, "co") for key in data.shape_keys.key_blocks] if data.shape_keys else []
+    for points, name in [(data.attributes["position"].data, "vector"), *keys]:
+        moved = superquadric.reshape(before, shape, objects.read(points, name, 3))
+        points.foreach_set(name, moved.astype(np.float32).ravel())
     data.update()
 
 

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 import scratch_blender
+from scene_helpers import legs, size
 
 import build
 
@@ -29,3 +30,19 @@ def bpy(installed):
     scratch_blender.clear()
     yield bpy
     assert "torch" not in sys.modules
+
+
+@pytest.fixture
+def table(bpy):
+    """A top on four upright legs that share a mesh."""
+    for seed in range(100):
+        bpy.ops.partwise.generate(category="TABLE", seed=seed)
+        root = bpy.context.active_object
+        if (
+            len(legs(root)) == 4
+            and legs(root)[0].data.users == 4
+            and size(bpy, legs(root)[0])[:2].max() < 0.1
+        ):
+            return root
+        bpy.ops.object.delete()
+    raise AssertionError("no plain table")

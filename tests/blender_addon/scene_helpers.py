@@ -22,3 +22,35 @@ def child(parent, name):
 
 def attribute(item, name):
     return np.array([value.value for value in item.data.attributes[name].data])
+
+
+def select(bpy, *items):
+    bpy.ops.object.select_all(action="DESELECT")
+    for item in items:
+        item.select_set(True)
+    bpy.context.view_layer.objects.active = items[0]
+
+
+def legs(root):
+    return [item for item in root.children if item.name.startswith("Leg")]
+
+
+def size(bpy, *items):
+    return np.ptp(world_points(bpy, *items), axis=0)
+
+
+def add_collection(bpy, *items, excluded=False, only=False):
+    """With `only`, the objects leave their other collections."""
+    collection = bpy.data.collections.new("A Collection")
+    bpy.context.scene.collection.children.link(collection)
+    for item in items:
+        for other in item.users_collection * only:
+            other.objects.unlink(item)
+        collection.objects.link(item)
+    bpy.context.view_layer.layer_collection.children[collection.name].exclude = excluded
+    return collection
+
+
+def reopen(bpy, path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))

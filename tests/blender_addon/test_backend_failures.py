@@ -60,6 +60,12 @@ def test_a_cancelled_job_leaves_the_same_worker_ready(bpy, link):
     assert link.worker.pid == pid
 
 
+def test_a_fault_in_the_client_is_reported_as_what_it_is(bpy, link):
+    with pytest.raises(Exception, match=r"^Partwise failed \(TypeError"):
+        link.submit("generate", category=object()).result()  # which no message can carry
+    assert bpy.ops.partwise.generate() == {"FINISHED"}
+
+
 def test_no_backend_a_missing_python_and_a_bare_one(bpy, monkeypatch, tmp_path):
     venv.create(tmp_path)
     bare = tmp_path / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")

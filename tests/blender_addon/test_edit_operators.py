@@ -1,38 +1,7 @@
 import numpy as np
 import pytest
 from helpers import plain_chair
-from scene_helpers import add_object, child, world_points
-
-
-def select(bpy, *items):
-    bpy.ops.object.select_all(action="DESELECT")
-    for item in items:
-        item.select_set(True)
-    bpy.context.view_layer.objects.active = items[0]
-
-
-def legs(root):
-    return [item for item in root.children if item.name.startswith("Leg")]
-
-
-def size(bpy, *items):
-    return np.ptp(world_points(bpy, *items), axis=0)
-
-
-@pytest.fixture
-def table(bpy):
-    """A top on four upright legs that share a mesh."""
-    for seed in range(100):
-        bpy.ops.partwise.generate(category="TABLE", seed=seed)
-        root = bpy.context.active_object
-        if (
-            len(legs(root)) == 4
-            and legs(root)[0].data.users == 4
-            and size(bpy, legs(root)[0])[:2].max() < 0.1
-        ):
-            return root
-        bpy.ops.object.delete()
-    raise AssertionError("no plain table")
+from scene_helpers import add_object, child, legs, select, size, world_points
 
 
 def sculpt(part):
