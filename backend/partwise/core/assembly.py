@@ -1,7 +1,7 @@
 """The Assembly: a piece of furniture as a few shapes in many poses."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,31 @@ from .mesh import Mesh, join
 FORMAT, VERSION = "partwise-assembly", 1
 
 
+class Footprint(NamedTuple):
+    role: str
+    box: Floats  # (6,): a part's centre and half extent, in the generator's coordinates
+
+
 @dataclass(frozen=True)
 class Latent:
     """The code a piece was decoded from. It means something only to the pack that made it."""
 
     pack: str
     code: Floats
+    # After an edit: the parts that it gave the piece, and those deleted before it. Else the code tells them.
+    given: tuple[Footprint, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        given = [{"role": role, "box": box.tolist()} for role, box in self.given]
+        return {"pack": self.pack, "code": self.code.tolist()} | ({"given": given} if given else {})
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Latent":
+        given = (
+            Footprint(str(part["role"]), np.array(part["box"], float).reshape(6))
+            for part in record.get("given", ())
+        )
+        return cls(record["pack"], np.array(record["code"]), tuple(given))
 
 
 @dataclass(frozen=True)
@@ -89,7 +108,6 @@ class Assembly:
         )
 
     def to_json(self) -> dict[str, Any]:
-        latent = self.latent
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -107,7 +125,7 @@ class Assembly:
                 {"role": role, "shape": int(shape), "pose": pose.tolist()}
                 for role, shape, pose in zip(self.roles, self.assignment, self.poses, strict=True)
             ],
-            "latent": latent and {"pack": latent.pack, "code": latent.code.tolist()},
+            "latent": self.latent and self.latent.to_json(),
         }
 
     @classmethod
@@ -123,5 +141,5 @@ class Assembly:
             np.array([part["pose"] for part in parts]),
             np.array([part["shape"] for part in parts]),
             tuple(part["role"] for part in parts),
-            latent and Latent(latent["pack"], np.array(latent["code"])),
+            latent and Latent.from_json(latent),
         )
