@@ -23,7 +23,7 @@ def add_root(collection: bpy.types.Collection, name: str, piece: assembly.Assemb
 def describe(root: bpy.types.Object, piece: assembly.Assembly) -> None:
     root[KEY] = {"version": VERSION, "category": piece.category}
     if piece.latent:
-        root[KEY]["latent"] = {"pack": piece.latent.pack, "code": piece.latent.code.tolist()}
+        root[KEY]["latent"] = piece.latent.to_json()
 
 
 def add_parts(
@@ -125,9 +125,7 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
     numbers = np.array([shapes.numbers(part.data) for part in parts])
     numbers[:, superquadric.BEND] *= scales[:, 0] / scales[:, 2]
     numbers[:, superquadric.SIZE] *= scales
-    latent = about.get("latent") and assembly.Latent(
-        about["latent"]["pack"], np.array(about["latent"]["code"])
-    )
+    latent = assembly.Latent.from_json(about["latent"].to_dict()) if "latent" in about else None
     roles, groups = (
         tuple(part.data[KEY]["role"] for part in parts),
         np.array([p.data.session_uid for p in parts]),

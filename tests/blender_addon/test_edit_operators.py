@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from helpers import plain_chair
-from scene_helpers import add_object, child, legs, select, size, world_points
+from scene_helpers import add_object, child, legs, reopen, select, size, world_points
 
 
 def sculpt(part):
@@ -154,3 +154,33 @@ def test_an_asset_has_a_preview_of_the_piece(bpy, table):
     assert len(bpy.data.scenes) == 1
     red, _, blue, _ = np.reshape(asset.preview.image_pixels_float[:], (-1, 4)).T
     assert (red > blue + 0.1).mean() > 0.03  # the wood
+
+
+def test_deleted_arms_stay_deleted_through_edits_and_saving(bpy, tmp_path):
+    for seed in range(39, 100):
+        bpy.ops.partwise.generate(category="CHAIR", seed=seed)
+        name = bpy.context.active_object.name
+        if arms := [part for part in bpy.data.objects[name].children if part.name.startswith("Arm")]:
+            break
+    select(bpy, *arms)
+    bpy.ops.object.delete()
+    for seed in range(3):
+        select(bpy, child(bpy.data.objects[name], "Seat"))
+        bpy.ops.partwise.regenerate(seed=seed) if seed else bpy.ops.partwise.vary()
+        reopen(bpy, tmp_path / "chair.blend")
+    select(bpy, bpy.data.objects[name])
+    bpy.ops.partwise.vary(strength=1)
+    assert not [item.name for item in bpy.data.objects if item.name.startswith("Arm")]
+
+
+def test_vary_at_strength_zero_copies_a_decomposed_piece(bpy):
+    add_object(bpy, *plain_chair())
+    bpy.ops.partwise.decompose(detail=3)
+    piece = bpy.context.active_object
+    bpy.ops.partwise.vary(strength=0, copies=1)
+    copy = bpy.context.active_object
+    before, after = (
+        np.sort(world_points(bpy, *filter(lambda item: "partwise" in item, root.children)) - root.location, 0)
+        for root in (piece, copy)
+    )
+    assert after == pytest.approx(before, abs=1e-5)

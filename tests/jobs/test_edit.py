@@ -7,7 +7,7 @@ import pytest
 from helpers import gaps, plain_chair, points_on
 from hypothesis import given
 from hypothesis import strategies as st
-from partwise.core.assembly import Latent
+from partwise.core.assembly import Assembly, Latent
 from partwise.core.errors import PartwiseError
 from partwise.core.transforms import scaling
 from partwise.jobs.decompose import decompose
@@ -81,9 +81,56 @@ def test_kept_parts_come_back_exactly_and_the_rest_is_new_and_fits_them(chair):
         assert apart(piece, chair) > 0.01
 
 
+def without(piece, *roles):
+    return piece.only([part for part, role in enumerate(piece.roles) if role not in roles])
+
+
+def first_with(category, role):
+    return next(piece for seed in range(100) if role in (piece := generate(category, seed)).roles)
+
+
 def test_deleted_parts_stay_deleted(chair):
-    without = chair.only([part for part, role in enumerate(chair.roles) if role != "Stretcher"])
-    assert all("Stretcher" not in piece.roles for piece in variations(without, range(3), 0.15))
+    assert all(
+        "Stretcher" not in piece.roles for piece in variations(without(chair, "Stretcher"), range(3), 0.15)
+    )
+
+
+@pytest.mark.parametrize(
+    ("category", "deleted", "absent"),
+    [
+        ("chair", {"Arm", "Arm post"}, {"Arm", "Arm post"}),
+        ("chair", {"Back", "Post"}, {"Back", "Post", "Slat", "Rail"}),
+        ("cabinet", {"Front", "Handle"}, {"Front", "Handle"}),
+    ],
+)
+def test_a_deleted_feature_comes_back_in_no_form_and_no_generation(category, deleted, absent):
+    piece = without(first_with(category, min(deleted)), *deleted)
+    for seed in range(4):
+        (piece,) = variations(Assembly.from_json(piece.to_json()), [seed], 1)
+        assert not absent & set(piece.roles)
+
+
+def test_a_chair_whose_slats_were_deleted_keeps_a_back_frame():
+    for piece in variations(without(first_with("chair", "Slat"), "Slat"), range(2), 1):
+        assert {"Post", "Rail"} & set(piece.roles)
+        assert not {"Slat", "Back"} & set(piece.roles)
+
+
+def test_one_deleted_leg_stays_deleted_in_a_resized_piece(chair):
+    wide = resize(chair, (1.2, 0, 0))
+    leg = parts_called(wide, "Leg")[0]
+    piece = wide.only([part for part in range(len(wide.roles)) if part != leg])
+    for seed in range(2):
+        (piece,) = variations(piece, [seed], 0.05)
+        assert np.ptp(piece.bounds(), axis=0)[0] == pytest.approx(1.2, rel=0.1)
+        assert gaps(wide.poses[leg, :3, 3], piece.poses[parts_called(piece, "Leg"), :3, 3]) > 0.2
+
+
+def test_what_an_edit_leaves_out_does_not_count_as_deleted(chair):
+    piece = chair
+    for seed in range(2):
+        (piece,) = variations(piece, [seed], 1, parts_called(piece, "Seat"))
+        assert sorted(part.role for part in piece.latent.given) == sorted(piece.roles)
 
 
 def test_a_blend_runs_from_one_piece_to_the_other(chair):
@@ -97,7 +144,7 @@ def test_a_blend_runs_from_one_piece_to_the_other(chair):
 
 
 def test_a_piece_from_another_pack_is_encoded_again(chair):
-    (again,) = variations(replace(chair, latent=Latent("another pack", np.zeros(7))), [0], 0)
+    (again,) = variations(replace(chair, latent=Latent("another pack", np.zeros(7))), [0], 1e-4)
     assert apart(again, chair) < 0.025
     assert again.latent.pack == chair.latent.pack
 
@@ -108,6 +155,8 @@ def test_a_decomposed_piece_varies_in_its_own_units():
     (relative,) = variations(piece, [0], 0.1)
     assert relative.category == "chair"
     assert apart(relative, piece) < 3.5
+    for same in (*variations(piece, [0], 0), blend(piece, relative, 0)):
+        np.testing.assert_array_equal(same.mesh().vertices, piece.mesh().vertices)
 
 
 def test_impossible_requests_say_what_is_allowed(chair):
