@@ -7,16 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.arrays import Colours, Floats, Mask
+from ..core.arrays import Colours, Floats
 from ..core.capture import Capture, as_colours
 from ..core.errors import PartwiseError
 from ..core.options import require_few_enough
+from ..core.splats import from_harmonic, on_surface
 from .clouds import require_all, stacked
 
-_HARMONIC = 0.5 / np.sqrt(np.pi)  # a colour is 0.5 + this * its first spherical harmonic
-_FAINT = 0.2  # of a solid splat's opacity: a fainter one is haze
-_LARGE = 10  # times a fine splat's radius
-_FAR = 5  # times the reach of the fine splats: a large one out there is sky
 _CHUNK = 256  # splats that share their bounds in a compressed PLY
 _SPLAT = np.dtype([("centre", "<f4", 3), ("radii", "<f4", 3), ("rgba", "u1", 4), ("turn", "u1", 4)])
 _SPZ_HEADER = struct.Struct("<4sIIBBBB")
@@ -25,23 +22,8 @@ _SPZ_COLOUR_SCALE = 0.15
 
 def _surface(centres: Floats, radii: Floats, opacities: Floats, colours: Colours | None) -> Capture:
     """`radii` are (n,): each splat's largest."""
-    kept = np.isfinite(centres).all(axis=1) & np.isfinite(radii) & (opacities > 0)
-    if kept.any():
-        kept &= opacities >= _FAINT * np.quantile(opacities[kept], 0.9)
-        kept[kept] = ~_is_backdrop(centres[kept], radii[kept])
+    kept = on_surface(centres, radii, opacities)
     return Capture.cloud(centres[kept], None if colours is None else colours[kept])
-
-
-def _is_backdrop(centres: Floats, radii: Floats) -> Mask:
-    """Training spends fine splats on what it saw from near, and paints the rest with a few large ones."""
-    fine = np.quantile(radii, 0.25)
-    distances = np.linalg.norm(centres - np.median(centres[radii <= fine], axis=0), axis=1)
-    reach = np.quantile(distances[radii <= fine], 0.9)
-    return (radii > _LARGE * fine) & ((distances > _FAR * reach) | (radii > reach / 2))
-
-
-def from_harmonic(values: Floats) -> Colours:
-    return as_colours(0.5 + np.float32(_HARMONIC) * values, 1)
 
 
 def from_ply(vertex: np.ndarray, colours: Colours | None) -> Capture:
