@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         mesh,
         options,
         results,
+        splats,
         superquadric,
         transforms,
         viewpoints,
@@ -34,6 +35,7 @@ else:
         mesh,
         options,
         results,
+        splats,
         superquadric,
         transforms,
         viewpoints,
@@ -42,5 +44,5 @@ else:
 
 __all__ = [
     "arrays", "assembly", "capture", "card", "errors", "finishes", "helper", "mesh",
-    "options", "results", "superquadric", "transforms", "viewpoints", "wire",
+    "options", "results", "splats", "superquadric", "transforms", "viewpoints", "wire",
 ]  # fmt: skip

@@ -95,7 +95,7 @@ def _surface(source: shown.Shown, painted: arrays.Colours | None = None) -> capt
     data, shape = source.data, objects.geometry(source.data)
     if len(shape.faces):
         return capture.Capture(shape, painted).moved(source.matrix)
-    kept, painted = splats.solid(data) or (np.ones(len(shape.vertices), bool), painted)
+    kept, painted = splats.solid(data, shape.vertices) or (np.ones(len(shape.vertices), bool), painted)
     if bpy.context.mode == "EDIT_POINTCLOUD" and (selected := data.attributes.get(".selection")):
         kept &= objects.read(selected.data, "value")[:, 0] > 0
     cloud = capture.Capture(mesh.Mesh.cloud(shape.vertices[kept]), None if painted is None else painted[kept])

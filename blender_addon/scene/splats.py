@@ -4,15 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..shared import arrays, capture
+from ..shared import arrays, splats
 from .objects import read
 
-_FIRST_HARMONIC = 0.5 / np.sqrt(np.pi)
-_FAINTEST = 0.1  # opacity, below which a splat is haze
-_LARGEST = 30  # times the usual radius, above which a splat is sky
 
-
-def solid(data: Any) -> tuple[arrays.Mask, arrays.Colours] | None:
+def solid(data: Any, centres: arrays.Floats) -> tuple[arrays.Mask, arrays.Colours] | None:
     """Which splats stand for a surface, and the colours of all. None if these are no splats."""
     layers = data.attributes
 
@@ -29,7 +25,4 @@ def solid(data: Any) -> tuple[arrays.Mask, arrays.Colours] | None:
         radii = np.exp(columns(*scales).clip(max=50)) if scales else ones[:, None]
     else:
         return None
-    radius, kept = radii.max(axis=1), opacity >= _FAINTEST
-    if kept.any():
-        kept &= radius <= _LARGEST * np.nanmedian(radius[kept])
-    return kept, capture.as_colours((0.5 + _FIRST_HARMONIC * harmonics).clip(0, 1))
+    return splats.on_surface(centres, radii.max(axis=1), opacity), splats.from_harmonic(harmonics)
