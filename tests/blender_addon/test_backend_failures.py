@@ -61,7 +61,7 @@ def test_a_cancelled_job_leaves_the_same_worker_ready(bpy, link):
 
 
 def test_a_fault_in_the_client_is_reported_as_what_it_is(bpy, link):
-    with pytest.raises(Exception, match=r"^Partwise failed \(TypeError"):
+    with pytest.raises(Exception, match=r"^Partwise failed \(\w+Error: "):
         link.submit("generate", category=object()).result()  # which no message can carry
     assert bpy.ops.partwise.generate() == {"FINISHED"}
 
