@@ -82,8 +82,13 @@ def _without_normals(sample: Floats, columns: list[int]) -> list[int]:
 def _coordinates(sample: Floats, columns: list[int]) -> Triple:
     """The first three, after any that number the points, place them in the scanner's grid, or time them."""
     first = sample[:, columns[0]]
-    if len(columns) > 3 and len(first) > 2 and _is_whole(first) and (np.diff(first) > 0).all():
-        columns = columns[1:]
+    if len(first) > 2 and _is_whole(first) and (np.diff(first) > 0).all():
+        if len(columns) > 3:
+            columns = columns[1:]
+        elif len(first) >= _FEW_ROWS and not _is_whole(sample[:, columns]):
+            raise PartwiseError(
+                "The first column numbers the points, and only two follow. A scan needs x, y and z."
+            )
     measured = _triples([n for n in columns if not _is_whole(sample[:, n])])
     if not measured:
         return tuple(columns[2:5] if _starts_with_grid(sample[:, columns]) else columns[:3])

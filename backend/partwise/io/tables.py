@@ -48,8 +48,10 @@ def read_text(path: Path) -> Capture:
     require_few_marks(path, b"\n", spare=text.LONGEST_HEADER)
     table = text.TextTable(path)
     numeric, roles = table.dialect.numeric, _roles(table.header, table.dialect)
-    axes, colours = columns.find(table.sample, roles, intensity_first=path.suffix.lower() == ".pts")
     headings = list(filter(column_names.names_axes, table.header))
+    if headings and any(roles) and not set(column_names.AXES) <= set(roles):
+        raise PartwiseError("The columns that the header names x, y and z do not all hold plain numbers.")
+    axes, colours = columns.find(table.sample, roles, intensity_first=path.suffix.lower() == ".pts")
     if headings and not any(roles):  # its names do not match the columns, but still give the axes' order
         order = column_names.axis_order(headings[-1])
         axes = tuple(axes[order.index(axis)] for axis in column_names.AXES)

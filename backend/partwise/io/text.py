@@ -27,7 +27,10 @@ _ANY_NUMBER = re.compile(
 )
 _SPACERS = re.compile(rf"(?<=\d){_SPACER}(?=\d{{3}}(?!\d))")
 _QUOTED = re.compile(r'"[^"\n]*"')
-_REMARK = re.compile(r"\s*(?:#|//|%|\d+[\s,;|]*$)")  # a comment, or a count of points
+# A comment (not Excel's #N/A or #REF!), a count of points, or a spreadsheet's last row.
+_REMARK = re.compile(
+    r'\s*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|\d+[\s,;|]*$|"?(?:grand total|total|sum|mean|average)\b)', re.I
+)
 
 
 @dataclass(frozen=True)
@@ -104,9 +107,13 @@ class TextTable:
                 line_number += text.count("\n")
 
     def _is_row_after_all(self, line: str, columns: tuple[int, ...]) -> bool:
-        """The first rows may have a word, or nothing, in a column that is not wanted."""
-        whole = len(split(line, self.dialect.separator)) == self.dialect.width
-        return whole and self.dialect.numbers(line, columns) is not None
+        """A first row may have a word or a gap in one cell. A title starts with a word, above no names."""
+        cells = split(line, self.dialect.separator)
+        if len(cells) != self.dialect.width or _REMARK.match(line):
+            return False
+        odd = [column for column in columns if not _is_number(cells[column])]
+        is_title = odd == [0] and cells[0][:3].isalpha() and not any(map(names_axes, self.header))
+        return len(odd) <= 1 and not is_title
 
 
 def split(line: str, separator: str | None) -> list[str]:
@@ -119,7 +126,7 @@ def split(line: str, separator: str | None) -> list[str]:
 
 
 def _parse_at_once(text: str, dialect: Dialect, columns: tuple[int, ...]) -> Floats:
-    if any(mark in text for mark in "#%") or "//" in text:
+    if any(mark in text for mark in ("#", "%", "//")) or _REMARK.match(text.rstrip().rpartition("\n")[2]):
         text = "\n".join(line for line in text.split("\n") if not _REMARK.match(line))
     lines = dialect.plain(text).split("\n")
     kinds = np.dtype([(str(n), "f8" if n in columns else "U1") for n in range(dialect.width)])
@@ -135,11 +142,16 @@ def _parse_by_line(text: str, dialect: Dialect, columns: tuple[int, ...], first_
     for number, line in enumerate(text.split("\n"), first_line):
         if row := dialect.numbers(line, columns):
             rows.append(row)
-        elif not _is_remark(line):
+        elif not _is_remark(line) and not _has_no_point(dialect.row(line), columns):
             raise PartwiseError(
                 f"Line {number:,} is not a row of {len(dialect.numeric)} numbers: {line[:60]!r}."
             )
     return np.array(rows).reshape(-1, len(columns))
+
+
+def _has_no_point(cells: list[str] | None, columns: tuple[int, ...]) -> bool:
+    """As pandas writes NaN."""
+    return cells is not None and not any(cells[column] for column in columns[:3])
 
 
 def _is_number(cell: str) -> bool:
