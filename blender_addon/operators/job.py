@@ -7,7 +7,7 @@ import bpy
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import outliner, selection
+from ..scene import selection
 from ..shared import errors
 from ..ui import redraw
 
@@ -39,9 +39,7 @@ class JobOperator(bpy.types.Operator):
     def finish(self, context: bpy.types.Context, result: Any) -> None:
         if context.mode != "OBJECT":  # Edit Mode's undo step would not hold the new objects
             bpy.ops.object.mode_set(mode="OBJECT")
-        with outliner.adding_to_view(context):
-            roots = self.build(context, result)
-        selection.replace(context, roots)
+        selection.replace(context, self.build(context, result))
 
     def fail(self, error: errors.PartwiseError) -> None:
         self.report({"ERROR"}, str(error))

@@ -79,9 +79,7 @@ class PARTWISE_OT_join(_Instant):
     bl_label = "Join into One Mesh"
 
     def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
-        with outliner.adding_to_view(context):
-            joined = exports.join(root)
-        selection.replace(context, [joined])
+        selection.replace(context, [exports.join(root)])
 
 
 class PARTWISE_OT_mark_asset(_Instant):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -45,18 +45,6 @@ def homes_in_place_of(items: list[bpy.types.Object]) -> list[bpy.types.Collectio
     usual = [each for each, count in counts.items() if 2 * count > len(items)]
     seen = set(_seen(bpy.context.view_layer.layer_collection))
     return sorted(usual, key=lambda each: each not in seen) if seen & {*usual} else [home(items), *usual]
-
-
-@contextmanager
-def adding_to_view(context: bpy.types.Context) -> Iterator[None]:
-    """Local View would not show the objects that are made meanwhile."""
-    view = context.space_data
-    before = {item.session_uid for item in bpy.data.objects} if getattr(view, "local_view", None) else None
-    yield
-    if before is not None:
-        context.view_layer.update()
-        for item in [item for item in context.view_layer.objects if item.session_uid not in before]:
-            item.local_view_set(view, True)
 
 
 def set_visible(item: bpy.types.Object, visible: bool) -> None:

@@ -92,15 +92,6 @@ def test_new_objects_show_when_the_active_collection_is_hidden(bpy):
     assert all(item.visible_get() for item in bpy.data.objects)
 
 
-def test_new_objects_show_in_local_view(bpy, chair):
-    area = next(area for area in bpy.context.window.screen.areas if area.type == "VIEW_3D")
-    with bpy.context.temp_override(area=area, region=area.regions[-1]):
-        bpy.ops.view3d.localview(frame_selected=False)
-        select(bpy, child(chair, "Seat"))
-        bpy.ops.partwise.regenerate()
-        assert all(part.local_view_get(area.spaces.active) for part in chair.children)
-
-
 @pytest.fixture(params=["linked", "overridden", "meshes linked"])
 def linked(bpy, table, request, tmp_path):
     name, path = table.name, str(tmp_path / "library.blend")
