@@ -196,6 +196,8 @@ def serve() -> None:
         try:
             if renderer is None:
                 renderer = Renderer(request)
+            elif "links" in request:
+                reply = {"links": bpy.utils.blend_paths(absolute=True)}
             elif "subject" in request:
                 renderer.show(request["subject"])
             else:
