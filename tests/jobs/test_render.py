@@ -3,7 +3,9 @@
 import json
 import re
 import socket
+import subprocess
 import sys
+from io import BytesIO
 
 import numpy as np
 import psutil
@@ -12,11 +14,13 @@ import trimesh
 from helpers import SCRIPTS, chair_without_a_leg, eventually, has_ended
 from partwise.app.cli import main
 from partwise.core.assembly import Assembly
-from partwise.core.errors import PartwiseError
+from partwise.core.errors import Notice, PartwiseError
 from partwise.core.transforms import X, apply, rotation, translation
 from partwise.io.read import read_shape
 from partwise.io.write import write_points
 from partwise.jobs.render import render
+from partwise.rendering.blenders import blender_command
+from partwise.rendering.items import list_items
 from partwise.rendering.spec import read_spec
 from PIL import Image
 from scipy.spatial import KDTree
@@ -91,9 +95,13 @@ def test_a_stage_with_its_own_camera_units_material_and_an_hdri(tmp_path):
         bpy.ops.object.empty_add(location=(0.5, 0.5, -1.5), rotation=(0, 0, 1))
         bpy.context.object.name = "Partwise"
         red = bpy.data.materials.new("Red")
-        red.diffuse_color, red.use_fake_user = (1, 0, 0, 1), True
+        red.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 1, 0, 0, 1
+        red.use_fake_user = True
+        bpy.data.images.load(sys.argv[2]).use_fake_user = True
         bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])"""
-    psutil.Popen([sys.executable, "-c", script, tmp_path / "my stage.blend"]).wait()
+    Image.new("RGB", (4, 4), "brown").save(tmp_path / "oak.png")
+    blend = tmp_path / "my stage.blend"
+    subprocess.run([blender_command(None)[0], "-c", script, blend, tmp_path / "oak.png"], check=True)
     look = "[camera]\nkind = 'stage'\n[light]\nhdri = 'sky.png'\n[material]\nfrom_stage = 'Red'\n"
     text = CHAIRS + look + QUICK + EVERYTHING + "stage = 'my stage.blend'"
     assert not render(job(tmp_path, text), tmp_path / "out").failures
@@ -105,6 +113,10 @@ def test_a_stage_with_its_own_camera_units_material_and_an_hdri(tmp_path):
     assert colours[:, 0].mean() > 1.5 * colours[:, 2].mean()
     with pytest.raises(PartwiseError, match=r"material\.from_stage"):
         render(job(tmp_path, text.replace("'Red'", "'Blue'")), tmp_path / "other")
+    assert render(job(tmp_path, text), tmp_path / "out").kept == 1
+    Image.new("RGB", (4, 4), "black").save(tmp_path / "oak.png")
+    with pytest.raises(PartwiseError, match="its files changed"):
+        render(job(tmp_path, text), tmp_path / "out")
 
 
 def test_scans_get_before_and_after_and_a_bad_one_is_recorded_and_skipped(tmp_path, capsys):
@@ -137,6 +149,85 @@ def test_a_rerun_adds_what_is_missing_and_never_mixes_jobs_or_replaces_files(tmp
     (tmp_path / "sheet.jpg").write_text("a photograph")
     with pytest.raises(PartwiseError, match="would replace"):
         render(job(tmp_path, CHAIRS), tmp_path)
+
+
+def test_damaged_files_are_made_again_and_edited_ones_are_kept(tmp_path):
+    path, out = job(tmp_path, CHAIRS + "count = 9\n" + QUICK + EVERYTHING), tmp_path / "out"
+    render(path, out)
+    whole = {file: file.read_bytes() for file in out.glob("chair_*/*")}
+    (out / "chair_0/000_colour.png").write_bytes(b"")
+    for name in ("chair_1/000_mask.png", "chair_2/000_depth.npy", "chair_3/piece.glb", "chair_4/piece.json"):
+        (out / name).write_bytes(whole[out / name][:-20])
+    for file in (*(out / "chair_5").iterdir(), out / "chair_6/item.json"):
+        file.write_bytes(b"")
+    (out / "chair_7/000_normals.png").write_bytes(b"no picture")
+    Image.new("RGB", (96, 64), "red").save(edited := out / "chair_8/000_colour.png")
+    expected = whole | {edited: edited.read_bytes(), out / "chair_7/000_normals.png.damaged-1": b"no picture"}
+    assert render(path, out).kept == 2
+    assert set(out.glob("chair_*/*")) == expected.keys()
+    for number in (0, 5):  # the same picture, though not byte for byte
+        picture = out / f"chair_{number}/000_colour.png"
+        before = np.asarray(Image.open(BytesIO(expected.pop(picture))), float)
+        assert np.abs(np.asarray(Image.open(picture)) - before).mean() < 0.5
+    assert [file for file, content in expected.items() if file.read_bytes() != content] == []
+
+
+def test_a_folder_of_the_first_release_resumes(tmp_path):
+    record = {"version": 1, "name": "chair_0", "category": "chair", "seed": 0, "size": [0, 0, 0]}
+    record |= {"fingerprint": "45659b1e333fd58e", "error": None, "files": ["chair_0/000_colour.png"]}
+    (tmp_path / "out/chair_0").mkdir(parents=True)
+    Image.new("RGB", (96, 64)).save(tmp_path / "out/chair_0/000_colour.png")
+    for name in ("chair_0/item.json", "manifest.jsonl"):
+        (tmp_path / "out" / name).write_text(json.dumps(record))
+    path = job(tmp_path, CHAIRS + QUICK)
+    with pytest.warns(Notice, match="kept as it made them"):
+        assert render(path, tmp_path / "out").kept == 1
+    assert manifest(tmp_path / "out") == [
+        record | {"fingerprint": list_items(read_spec(path))[0].fingerprint}
+    ]
+
+
+def scan_items(folder, patterns):
+    return list_items(read_spec(job(folder, f"[[complete]]\nscans = {patterns}")))
+
+
+def test_patterns_descend_and_take_only_scans_under_their_own_names(tmp_path):
+    for name in (
+        "a.ply",
+        "in/b.ply",
+        "in/c.ply/d.ply",
+        "in/wood.png",
+        ".store/3f9a",
+        "out/scan_a/completed.ply",
+    ):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(name)
+    (tmp_path / "out/scan_a/item.json").write_text('{"fingerprint": "0"}')
+    (tmp_path / "in/linked.ply").symlink_to(tmp_path / "a.ply")
+    (tmp_path / "in/stored.ply").symlink_to(tmp_path / ".store/3f9a")
+    (tmp_path / "in/again").symlink_to(tmp_path / "in/c.ply")
+    for patterns in ("'**/*.ply'", "['a.ply', 'in/**', 'in/linked.ply']"):
+        items = scan_items(tmp_path, patterns)
+        assert sorted(item.name for item in items) == [
+            f"scan_{n}" for n in ("a", "b", "d", "linked", "stored")
+        ]
+        assert {item.scan.suffix for item in items} == {".ply"}
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".ply"])
+def test_a_scans_texture_is_part_of_its_fingerprint(tmp_path, suffix):
+    header = "ply\nformat ascii 1.0\ncomment TextureFile wood.png\nelement vertex 3\n"
+    header += "".join(f"property float {name}\n" for name in "xyzst")
+    header += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    (tmp_path / "a.ply").write_text(header + "0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 1\n3 0 1 2\n")
+    corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\n{corners}usemtl wood\nf 1/1 2/2 3/3\n")
+    (tmp_path / "a.mtl").write_text("newmtl wood\nmap_Kd wood.png\n")
+    fingerprints = []
+    for colour in ("red", "red", "blue"):
+        Image.new("RGB", (4, 4), colour).save(tmp_path / "wood.png")
+        fingerprints.append(scan_items(tmp_path, f"'a{suffix}'")[0].fingerprint)
+    assert fingerprints[0] == fingerprints[1] != fingerprints[2]
 
 
 @pytest.fixture(scope="module")

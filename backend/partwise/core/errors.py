@@ -14,7 +14,7 @@ class Notice(UserWarning):
     """Something that the user should be told about a job that succeeded."""
 
 
-def explained(error: Exception) -> str:
+def explained(error: BaseException) -> str:
     """A line for the user, for any failure of one item in a batch."""
     if isinstance(error, PartwiseError | OSError):
         return str(error)

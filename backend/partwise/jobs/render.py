@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..core.errors import PartwiseError, SetupError
+from ..core.errors import PartwiseError, SetupError, explained
 from ..core.options import require_range
 from ..core.progress import Progress, quietly
 from ..rendering.blenders import blender_command
@@ -59,15 +59,21 @@ def render(
         uuid.uuid4().hex, spec.model_copy(update={"generate": [], "complete": []}), blender, threads, device
     )
     with _alone_in(out), ExitStack() as stack:
+        executor = stack.enter_context(_cluster(scheduler, order) if scheduler else _local(workers, order))
+        if spec.render.stage:
+            links = executor.submit(render_item.stage_links, order).result()
+            items = [item.depending_on(links) for item in items]
         results = OutputFolder(out, items)
         waiting = [item for item in items if item.name not in results.records]
-        executor = stack.enter_context(_cluster(scheduler, order) if scheduler else _local(workers, order))
         stack.callback(results.write_manifest)
         seconds, written = 0.0, time.monotonic()
         for item, outcome in _outcomes(
             executor, _CLUSTER_QUEUE if scheduler else 2 * workers, order, waiting, progress
         ):
-            results.add(item, outcome.files, outcome.error)
+            try:
+                results.add(item, outcome.files, outcome.error)
+            except OSError as failure:
+                results.add(item, {}, explained(failure))
             seconds += outcome.engine_seconds
             if time.monotonic() - written > _MANIFEST_SECONDS:
                 results.write_manifest()
@@ -133,6 +139,6 @@ def _outcomes(
                 raise error
             yield (
                 under_way.pop(future),
-                render_item.Outcome({}, f"{type(error).__name__}: {error}") if error else future.result(),
+                render_item.Outcome({}, explained(error)) if error else future.result(),
             )
             done += 1

@@ -1,5 +1,7 @@
 """Makes one item's files. This is all that a worker does, on this machine or in a cluster."""
 
+import glob
+import re
 import tempfile
 import threading
 from functools import lru_cache
@@ -13,6 +15,7 @@ from ..core.errors import PartwiseError, SetupError
 from ..core.helper import Stopped
 from ..core.transforms import apply, upright
 from ..geometry.points import grounding, subsample
+from ..io.digests import file_digest
 from ..rendering.blenders import Blender, BlenderPool, blender_command
 from ..rendering.items import Item
 from ..rendering.spec import Spec
@@ -52,6 +55,14 @@ def render(order: Order, item: Item, tries: int = 2) -> Outcome:
     except PartwiseError as error:
         again = isinstance(error, Stopped) and tries > 1
         return render(order, item, tries - 1) if again else Outcome({}, str(error))
+
+
+def stage_links(order: Order) -> list[str]:
+    """Digests of the textures, libraries and other files that the stage links, as a worker sees them."""
+    with _pool_for(order).one() as blender:
+        paths = blender.ask({"links": True})["links"]
+    patterns = (re.sub("<UDIM>|<UVTILE>", "*", glob.escape(path)) for path in paths)
+    return sorted(file_digest(Path(name)) for pattern in patterns for name in glob.glob(pattern))
 
 
 def finish(run: str) -> None:

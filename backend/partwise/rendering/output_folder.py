@@ -2,17 +2,21 @@
 
 import json
 import shutil
+import warnings
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from ..core.errors import PartwiseError
+from ..core.errors import Notice, PartwiseError
 from ..core.files import whole_file
+from .intact import is_intact
 from .items import Item
+from .spec import RECORD
 
 VERSION = 1
-MANIFEST, SHEET, RECORD, LOCK = "manifest.jsonl", "sheet.jpg", "item.json", ".partwise-lock"
+MANIFEST, SHEET, LOCK = "manifest.jsonl", "sheet.jpg", ".partwise-lock"
 _STAGING = ".partwise-unfinished"
 _SHEET_PICTURES, _SHEET_WIDTH = 120, 1920
 
@@ -23,27 +27,42 @@ class OutputFolder:
     def __init__(self, folder: Path, items: list[Item]) -> None:
         """Finds what earlier runs finished. Nothing that is there is ever replaced by another job."""
         self._folder, self._items = folder, items
-        self.records: dict[str, Record] = {}
-        wanted = {item.name: item.fingerprint for item in items}
-        for path in sorted(folder.iterdir()):
-            record = _read_record(path / RECORD)
-            if record and record.get("fingerprint") == wanted.get(path.name):
-                self.records[path.name] = record
+        listed = _read_manifest(folder / MANIFEST)
+        found = self._earlier_records(listed)
+        for path in (folder / MANIFEST, folder / SHEET):
+            if not listed and not (found and path.name == SHEET) and path.exists() and path.stat().st_size:
+                raise PartwiseError(f"The job would replace {path}. Choose another --out folder.")
+        # An item with a lost or damaged file is made again; its other files are left alone.
+        self.records = {
+            name: record
+            for name, record in found.items()
+            if all(is_intact(folder / f) for f in record["files"])
+        }
+        self._renew_records(found)
+
+    def _earlier_records(self, listed: dict[str, Record]) -> dict[str, Record]:
+        wanted, found = {item.name: (item.fingerprint, item.old_fingerprint) for item in self._items}, {}
+        for path in filter(_holds_anything, sorted(self._folder.iterdir())):
+            record = _read_record(path / RECORD) or listed.get(path.name)
+            if record and record["files"] and record["fingerprint"] in wanted.get(path.name, ()):
+                found[path.name] = record
             elif record or path.name in wanted:
                 raise PartwiseError(
                     f"{path} is from another job, or from this one before it or its files changed."
                     " Choose another --out folder, or move the old results away."
                 )
-        theirs = not _read_record(folder / MANIFEST, first_line=True)
-        for path in (folder / MANIFEST, folder / SHEET):
-            if theirs and path.exists() and path.stat().st_size:
-                raise PartwiseError(f"The job would replace {path}. Choose another --out folder.")
-        # An item that has lost a file is made again; the files that it still has are left alone.
-        self.records = {
-            name: record
-            for name, record in self.records.items()
-            if all((folder / f).exists() for f in record["files"])
-        }
+        return found
+
+    def _renew_records(self, found: dict[str, Record]) -> None:
+        """Restores those that were damaged, and gives old ones the fingerprint that covers linked files."""
+        items = [item for item in self._items if item.name in found]
+        if old := sum(found[item.name]["fingerprint"] != item.fingerprint for item in items):
+            warnings.warn(f"Items that Partwise 0.1.0 rendered are kept as it made them: {old:,}.", Notice, 4)
+        for item in items:
+            found[item.name]["fingerprint"], path = item.fingerprint, self._folder / item.name / RECORD
+            if _read_record(path) != found[item.name]:
+                with whole_file(path) as file:
+                    file.write(json.dumps(found[item.name]).encode())
 
     def add(self, item: Item, files: dict[str, bytes], error: str) -> None:
         record = {"version": VERSION, "name": item.name, **item.about, "fingerprint": item.fingerprint}
@@ -59,8 +78,10 @@ class OutputFolder:
         for name, content in files.items():
             (staging / name).write_bytes(content)
         if target.exists():
-            for name in files.keys() - {path.name for path in target.iterdir()}:
-                (staging / name).rename(target / name)
+            for name, content in files.items():
+                if not is_intact(target / name):
+                    _set_aside(target / name, content)
+                    (staging / name).replace(target / name)
             shutil.rmtree(staging)
         else:
             staging.rename(target)
@@ -91,10 +112,36 @@ class OutputFolder:
         return [self.records[item.name] for item in self._items if item.name in self.records]
 
 
-def _read_record(path: Path, first_line: bool = False) -> Record | None:
+def _holds_anything(path: Path) -> bool:
+    """A power cut can leave an item's folder with nothing but empty files."""
     try:
-        with path.open("rb") as file:
-            record = json.loads(file.readline() if first_line else file.read())
-    except (OSError, ValueError):
+        return any(entry.is_dir() or entry.stat().st_size for entry in path.iterdir())
+    except OSError:
+        return True
+
+
+def _set_aside(damaged: Path, whole: bytes) -> None:
+    """Unless it is only the beginning of what replaces it, it may hold something of the user's."""
+    if damaged.is_dir() or (damaged.exists() and not whole.startswith(damaged.read_bytes().rstrip(b"\0"))):
+        places = (damaged.with_name(f"{damaged.name}.damaged-{number}") for number in count(1))
+        damaged.rename(next(place for place in places if not place.exists()))
+
+
+def _read_manifest(path: Path) -> dict[str, Record]:
+    lines = path.read_bytes().splitlines() if path.is_file() else []
+    return {record["name"]: record for record in map(_parse_record, lines) if record}
+
+
+def _read_record(path: Path) -> Record | None:
+    try:
+        return _parse_record(path.read_bytes())
+    except OSError:
         return None
-    return record if isinstance(record, dict) and "fingerprint" in record else None
+
+
+def _parse_record(text: bytes) -> Record | None:
+    try:
+        record = json.loads(text)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) and record.keys() >= {"name", "fingerprint", "files"} else None

@@ -2,6 +2,7 @@
 
 import difflib
 import glob
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -12,9 +13,10 @@ from pydantic_core import ErrorDetails
 
 from ..core.card import BUNDLED, categories, read_card, scan_categories
 from ..core.errors import PartwiseError
-from ..core.options import MAX_COUNT, MAX_SEED, METHODS, UP_AXES
+from ..core.options import MAX_COUNT, MAX_SEED, METHODS, SCAN_SUFFIXES, UP_AXES
 
 VERSION = 1
+RECORD = "item.json"  # in the folder of each rendered item
 _MAX_BYTES = 10_000_000
 _MAX_SIDE, _MAX_VIEWS = 8192, 1000
 
@@ -53,18 +55,33 @@ def _beside_the_job(value: Any, info: ValidationInfo) -> Any:
 
 
 def _matches(patterns: Any, info: ValidationInfo) -> Any:
-    found = []
+    found: dict[tuple[str, str], Path] = {}  # two patterns, or a linked folder, may lead to one file
     for pattern in _listed(patterns):
         if not isinstance(pattern, str) or not info.context:
             return patterns
-        exact = info.context / Path(pattern).expanduser()
-        names = (
-            [exact] if exact.exists() else glob.glob(str(Path(pattern).expanduser()), root_dir=info.context)
-        )
-        if not names:
+        if not (paths := _scans(Path(pattern).expanduser(), info.context)):
             raise ValueError(f"no file matches {pattern!r}")
-        found += [(info.context / name).resolve() for name in sorted(names)]
-    return found
+        for path in paths:
+            found.setdefault((os.path.realpath(path), path.name), path)
+    return list(found.values())
+
+
+def _scans(pattern: Path, folder: Path) -> list[Path]:
+    """A link keeps its own name. A wildcard takes neither textures nor what a job has rendered."""
+    if (folder / pattern).exists():
+        return [folder / pattern]
+    paths = (folder / name for name in sorted(glob.glob(str(pattern), root_dir=folder, recursive=True)))
+    return [
+        path
+        for path in paths
+        if path.suffix.lower() in (*SCAN_SUFFIXES, pattern.suffix.lower() or None)
+        and not path.is_dir()
+        and not _is_rendered(path.parent)
+    ]
+
+
+def _is_rendered(folder: Path) -> bool:
+    return (folder / RECORD).is_file() and b'"fingerprint"' in (folder / RECORD).read_bytes()
 
 
 Word = BeforeValidator(_word)
