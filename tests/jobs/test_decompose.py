@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from helpers import box, gaps, plain_chair, points_on
-from partwise.core.errors import PartwiseError
+from partwise.core.errors import Notice, PartwiseError
 from partwise.core.mesh import Mesh, join
 from partwise.core.superquadric import tessellate
 from partwise.core.transforms import X, Z, rotation, scaling, translation
 from partwise.jobs.complete import complete
 from partwise.jobs.decompose import decompose
+from partwise.scans.specks import without_specks
 from partwise.training.data.sources import program_piece
 from score_grouping import groups_are_right
 
@@ -112,6 +113,59 @@ def test_points_beside_a_mesh_count_and_a_stray_vertex_does_not():
     top, leg = box((0, 0, 0.7), (1, 1, 0.05)), box((0, 0, 0.35), (0.1, 0.1, 0.7))
     assert len(decompose(join([top, Mesh.cloud(points_on(leg, 5000))])).assembly.poses) == 2
     assert len(decompose(join([top, Mesh.cloud(np.array([[900.0, 0, 0]]))])).assembly.poses) == 1
+
+
+def speck(place, side=0.01):
+    return box(place, (side, side, side))
+
+
+def spiked(mesh):
+    """One vertex of a small face is misplaced."""
+    corners = np.array([[0, 0, 0.47], [0.01, 0, 0.47], [0, 300, 0]])
+    return join([mesh, Mesh(corners, np.array([[0, 1, 2]]))])
+
+
+SPECKED = {
+    "at 5 m": join([CHAIR, speck((5, 0, 0))]),
+    "at 100 m": join([speck((0, 100, 0)), CHAIR]),
+    "at 1,000 m below": join([CHAIR, speck((0, 0, -1000))]),
+    "large": join([CHAIR, speck((100, 0, 0), 0.2)]),
+    "many": join([CHAIR, *map(speck, np.random.default_rng(1).normal(0, 200, (30, 3)))]),
+    "a spike": spiked(CHAIR),
+}
+
+
+@pytest.mark.parametrize("kind", SPECKED)
+def test_far_faces_are_left_out_and_the_user_is_told(kind):
+    with pytest.warns(Notice, match="left out"):
+        result = decompose(SPECKED[kind])
+    assert len(result.assembly.poses) == 6
+    assert error(result.assembly, CHAIR) < 0.007
+    assert ((result.labels == -1) == (np.abs(SPECKED[kind].vertices).max(axis=1) > 1)).all()
+
+
+@pytest.mark.filterwarnings("ignore::partwise.Notice")
+@pytest.mark.parametrize("far", [speck((100, 0, 0)), Mesh.cloud(points_on(speck((0, 1000, 0)), 3000))])
+def test_a_speck_far_from_a_cloud_is_left_out(far):
+    assert error(decompose(join([INPUTS["points"], far])).assembly, CHAIR) < 0.007
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        join([box((0, 0, 0), (1, 1, 1)), box((0, 0, 4.5), (0.005, 0.005, 8))]),  # an aerial
+        join([CHAIR, speck((0, 0, 1.3))]),
+        join([CHAIR, CHAIR.moved(translation((4, 0, 0)))]),
+        join([CHAIR.moved(translation((3 * n, 0, 0))) for n in range(6)]),
+    ],
+)
+def test_what_is_thin_or_near_or_large_is_no_speck(shape):
+    assert without_specks(shape) is shape
+
+
+def test_things_far_apart_are_refused():
+    with pytest.raises(PartwiseError, match="far apart"):
+        decompose(join([CHAIR, CHAIR.moved(translation((1000, 0, 0)))]))
 
 
 def test_a_flat_cloud_is_one_board():

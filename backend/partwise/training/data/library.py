@@ -13,6 +13,7 @@ from ...core.transforms import Z, rotation, scaling, upright
 from ...geometry.points import diagonal, grounding
 from ...io.read import read_shape, up_axis
 from ...scans.clean import usable_shape
+from ...scans.specks import without_specks
 
 MAX_SHAPES = 100_000
 _HELD_OUT = 10  # one shape in this many, unless the library has its own test split
@@ -35,7 +36,7 @@ class Library:
 
     def read(self, path: Path) -> Mesh:
         """In metres, facing -Y, standing at the origin."""
-        mesh, _ = usable_shape(read_shape(path))
+        mesh = without_specks(usable_shape(read_shape(path))[0])
         mesh = mesh.moved(rotation(Z, -self.heading) @ upright(up_axis(path, self.up) or "z"))
         tall, across = np.ptp(mesh.vertices[:, 2]), diagonal(mesh.vertices)
         if tall <= 1e-3 * across:
