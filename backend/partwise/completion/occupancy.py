@@ -15,7 +15,7 @@ from ..core.transforms import affine, apply
 from ..geometry.frame import Frame
 from ..models.devices import half_precision
 from ..models.factor_vae import Encoding, FactorVae, Field, GridField
-from ..models.tensors import to_tensor
+from ..models.tensors import take, to_tensor
 from ..models.volumes import DenseVolume, hint_row
 
 SIDE = 81  # of the grid of logits, of which every second and every fourth node form coarser grids
@@ -84,7 +84,7 @@ def _logits(model: FactorVae, draws: Sequence[Draw], ticks: Tensor) -> Floats:
         padded[1:] *= stride
         chunks = padded.split(_CHUNK if ticks.is_cpu else 100 * _CHUNK, dim=1)
         with half_precision(ticks.device):
-            answers = [model.decoder(ticks.take(c[1:].T), grid.at(c[0], c[1:])) for c in chunks]
+            answers = [model.decoder(take(ticks, c[1:].T), grid.at(c[0], c[1:])) for c in chunks]
         return torch.cat(answers)[: nodes.shape[1]]
 
     everywhere = ticks.new_ones(len(draws), *[SIDE // 4 + 1] * 3, dtype=torch.bool)

@@ -17,6 +17,7 @@ from ..core.options import FURNITURE
 from .layers import Gaussian, attentions, mlp, positions
 from .pointnet import PointNet
 from .sparse_volume import LocalPointNet, SparseVolume
+from .tensors import take
 from .volumes import DenseVolume, Patches, UNet, neighbours
 
 Volume = DenseVolume | SparseVolume
@@ -94,9 +95,9 @@ class GridField:
         ticks = len(self._below)
         steps = nodes + shapes * ticks
         x, y, z = (table.index_select(0, rows) for table, rows in zip(self._factors, steps, strict=True))
-        rows = (steps[0] * ticks + nodes[1]) * self._side + self._below.take(nodes[2])
+        rows = (steps[0] * ticks + nodes[1]) * self._side + take(self._below, nodes[2])
         below, above = self._columns.index_select(0, rows), self._columns.index_select(0, rows + 1)
-        observed = below.lerp_(above, self._share.take(nodes[2])[:, None])
+        observed = below.lerp_(above, take(self._share, nodes[2])[:, None])
         return torch.cat([reduce(torch.add, x.mul_(y).mul_(z).chunk(self._rank, dim=1)), observed], dim=1)
 
 

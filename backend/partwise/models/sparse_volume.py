@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from .layers import Residual
+from .tensors import take
 from .volumes import neighbours
 
 
@@ -23,7 +24,7 @@ class SparseVolume(NamedTuple):
         batch, side = self.rows.shape[:2]
         below, share = neighbours(queries, side)
         corners = flat_cells(torch.ones(2, 2, 2, device=queries.device).nonzero()[None], side)
-        rows = self.rows.take(flat_cells(below, side)[..., None] + corners).flatten()
+        rows = take(self.rows, flat_cells(below, side)[..., None] + corners).flatten()
         x, y, z = torch.stack([1 - share, share], dim=-1).unbind(-2)
         weights = (x[..., None, None] * y[..., None, :, None] * z[..., None, None, :]).flatten()
         (filled,) = rows.nonzero().T

@@ -16,3 +16,8 @@ def to_tensor(values: ArrayLike, model: nn.Module) -> Tensor:
 
 def to_array(tensor: Tensor) -> Floats:
     return tensor.detach().cpu().double().numpy()
+
+
+def take(values: Tensor, places: Tensor) -> Tensor:
+    """As Tensor.take, for which older versions of torch have no kernel on Apple's GPU."""
+    return values.flatten().index_select(0, places.flatten()).view(places.shape)

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from ..core.arrays import Floats
 from .layers import attentions, positions
+from .tensors import take
 
 PATCH = 4
 
@@ -23,12 +24,12 @@ def patch_occupancy(points: Tensor, side: int) -> Tensor:
     along_x, along_y, along_z = (coarse * side**n * channels + within * PATCH**n for n in (2, 1, 0))
     x, y, z = ((points + 1) * (fine / 2)).clamp(0, fine - 1).long().unbind(-1)
     volume = side**3 * channels
-    rest = along_y.take(y) + along_z.take(z) + volume * torch.arange(len(points), device=device)[:, None]
+    rest = take(along_y, y) + take(along_z, z) + volume * torch.arange(len(points), device=device)[:, None]
     outside = points.abs().amax(dim=-1) > 1  # these all go to one spare place
     half = torch.is_autocast_enabled(device.type)
     grid = points.new_zeros(len(points) * volume + 1, dtype=torch.bfloat16 if half else None)
     for across in (along_x, along_x.flip(0) + PATCH**3):
-        grid.index_fill_(0, (across.take(x) + rest).masked_fill(outside, len(grid) - 1).flatten(), 1)
+        grid.index_fill_(0, (take(across, x) + rest).masked_fill(outside, len(grid) - 1).flatten(), 1)
     return grid[:-1].view(-1, side, side, side, channels)
 
 
