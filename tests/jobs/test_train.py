@@ -1,11 +1,15 @@
 """`partwise train`, on small libraries and for seconds."""
 
+import hashlib
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from helpers import box, points_on
@@ -21,6 +25,7 @@ from partwise.jobs.train import train
 from partwise.models.pack import Pack, bundled_pack
 from partwise.training import loop, own_shapes
 from partwise.training.data.library import open_library
+from partwise.training.run import Run
 from safetensors.torch import load_file
 from trimesh import Trimesh
 
@@ -85,14 +90,70 @@ def test_an_interrupted_run_resumes_to_the_same_pack_and_takes_no_other_options(
     learn = loop._Learner.learn
     with monkeypatch.context() as patch:
         patch.setattr(
-            loop._Learner, "learn", lambda self, step, f: learn(self, step, f) if step < 25 else sys.exit()
+            loop._Learner, "learn", lambda self, step: learn(self, step) if step < 25 else sys.exit()
         )
         with pytest.raises(SystemExit):
             train("generator", lamps, "lamp", 1, tmp_path / "resumed")
     with pytest.raises(PartwiseError, match="other shapes or options"):
         train("generator", lamps, "lamp", 2, tmp_path / "resumed")
-    train("generator", lamps, "lamp", 1, tmp_path / "resumed")
+    moved = shutil.copytree(lamps, tmp_path / "moved")
+    before = (lamps / "a.stl").stat()
+    write(lamps / "a.stl", lamp(0.9))
+    os.utime(lamps / "a.stl", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (lamps / "a.stl").stat().st_size == before.st_size
+    with pytest.raises(PartwiseError, match="other shapes or options"):
+        train("generator", lamps, "lamp", 1, tmp_path / "resumed")
+    train("generator", moved, "lamp", 1, tmp_path / "resumed")
+    if sys.platform != "darwin":  # Windows could not have deleted what is still mapped
+        assert not [each for each in psutil.Process().memory_maps() if str(tmp_path / "resumed") in each.path]
     assert read_card(tmp_path / "resumed") == read_card(tmp_path / "whole")
+
+
+def test_a_run_of_the_first_release_resumes_with_its_steps_and_reads_the_shapes_again(lamps, tmp_path):
+    files = [(path.name, path.stat().st_size) for path in sorted(lamps.rglob("*.*"))]
+    inputs = hashlib.sha256(repr((files, read_card()["models"])).encode()).hexdigest()
+    request = {"model": "generator", "category": "lamp", "minutes": 1.0, "scratch": False, "up": None}
+    steps = {"parts": 2, "prior": 3, "points": 1}
+    plan = {"version": 1, "request": request | {"height": 0, "inputs": inputs}, "steps": steps}
+    (tmp_path / "pack/training/unfinished").mkdir(parents=True)
+    (tmp_path / "pack/training/unfinished/own.bin").write_text("of other shapes")
+    (tmp_path / "pack/training/plan.json").write_text(json.dumps(plan))
+    train("generator", lamps, "lamp", 1, tmp_path / "pack")
+    stages = read_card(tmp_path / "pack")["added"][-1]["stages"]
+    assert {name: stage["steps"] for name, stage in stages.items()} == steps
+
+
+def test_two_trainings_cannot_share_a_folder(tmp_path):
+    first = Run(tmp_path, {"minutes": 1})
+    with pytest.raises(PartwiseError, match="Another training"):
+        Run(tmp_path, {"minutes": 1})
+    first.close()
+    Run(tmp_path, {"minutes": 1}).clear_away()
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ("", "damaged"),
+        ("[]", "damaged"),
+        ('{"week": 1}', "not a training plan"),
+        ('{"version": 1, "request": {}, "steps": {"parts": 0}}', "damaged"),
+        ('{"version": 2}', "newer Partwise"),
+    ],
+)
+def test_a_plan_that_cannot_be_followed_is_named_and_left_alone(tmp_path, plan, message):
+    (tmp_path / "training").mkdir()
+    (tmp_path / "training" / "plan.json").write_text(plan)
+    with pytest.raises(PartwiseError, match=message):
+        Run(tmp_path, {})
+    assert [path.read_text() for path in (tmp_path / "training").iterdir()] == [plan]
+
+
+def test_a_speck_does_not_set_a_shapes_unit(tmp_path):
+    write(tmp_path / "a.stl", join([lamp(), box((500, 0, 0), (0.02, 0.02, 0.02))]))
+    read = open_library(tmp_path, "lamp").read(tmp_path / "a.stl")
+    assert np.ptp(read.vertices, axis=0) == pytest.approx((0.5, 0.5, 1.4), abs=0.01)
 
 
 def test_the_completer_can_be_told_the_new_category(lamps, tmp_path, monkeypatch):
@@ -113,7 +174,9 @@ def torchrun(*arguments):
 def test_two_processes_draw_different_batches_and_keep_one_model(tmp_path):
     torchrun(Path(__file__).parents[1] / "training" / "torchrun_process.py", tmp_path)
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
-    assert first["weight"] == second["weight"] != 0
+    assert first["weights"] == second["weights"]
+    assert [name for name, weight in first["weights"].items() if weight == 0] == ["unused"]
+    assert first["faults"] == second["faults"] == []
     assert not set(first["draws"]) & set(second["draws"])
 
 

@@ -1,10 +1,13 @@
+import sys
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from helpers import box, gaps
+from partwise.core.errors import PartwiseError
 from partwise.models.layers import mlp
 from partwise.models.pack import Pack, write_pack
 from partwise.training import loop
@@ -52,6 +55,22 @@ def test_an_interrupted_run_ends_with_exactly_the_weights_of_an_undisturbed_one(
     with pytest.raises(KeyboardInterrupt):
         run("resumed", stop_at=0.5)
     torch.testing.assert_close(run("resumed", stop_at=2), run("whole", stop_at=2), rtol=0, atol=0)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not list mapped files")
+def test_a_checkpoint_is_not_mapped_and_a_damaged_one_is_named(tmp_path):
+    model, mapped = mlp(32, 32, 1), []
+
+    def objective(random, progress):
+        mapped.extend(each.path for each in psutil.Process().memory_maps() if tmp_path.name in each.path)
+        return {"error": model(torch.ones(1, 32)).square().mean()}
+
+    for steps in (1, 2):
+        loop.train(loop.Stage("run", model, objective, steps, 0.1), tmp_path)
+    assert not mapped  # or Windows could not replace it
+    (tmp_path / "run.safetensors").write_bytes(b"")
+    with pytest.raises(PartwiseError, match=r"run\.safetensors is damaged"):
+        loop.train(loop.Stage("run", model, objective, 3, 0.1), tmp_path)
 
 
 def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):

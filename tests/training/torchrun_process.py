@@ -1,4 +1,4 @@
-"""One of the processes that torchrun starts. It writes what it drew and what it learned."""
+"""One of the processes that torchrun starts, as on a Mac. It writes what it drew and what it learned."""
 
 import json
 import sys
@@ -7,17 +7,24 @@ from pathlib import Path
 import torch
 from partwise.training import distributed, loop
 
-folder, draws, model = Path(sys.argv[1]), [], torch.nn.Linear(1, 1, bias=False)
-torch.nn.init.zeros_(model.weight)
+sys.path.append(str(Path(__file__).parents[1]))
+from simulated_gpu import GPU, simulated_gpu
+
+folder, draws = Path(sys.argv[1]), []
 
 
 def objective(random, progress):
     draws.append(random.normal())
-    return {"error": (model.weight - draws[-1]).square().sum()}
+    weight = model["shared"] + (model["leader's"] if distributed.leads() else 0)
+    return {"error": (weight - draws[-1]).square().sum()}
 
 
-with distributed.joined(torch.device("cpu")):
-    loop.train(loop.Stage("mean", model, objective, 10, 0.1), folder)
-    (folder / f"{distributed.rank()}.json").write_text(
-        json.dumps({"draws": draws, "weight": model.weight.item()})
-    )
+with simulated_gpu() as gpu, distributed.joined(GPU):
+    starts = {name: torch.full([1], float(distributed.rank())) for name in ("shared", "leader's", "unused")}
+    model = torch.nn.ParameterDict(starts).to(GPU)
+    with distributed.leader_first():
+        stage = loop.Stage("mean", model, objective, 10, 0.1)
+    loop.train(stage, folder)
+    weights = {name: weight.item() for name, weight in model.items()}
+    found = {"draws": draws, "weights": weights, "faults": list(gpu.faults)}
+    (folder / f"{distributed.rank()}.json").write_text(json.dumps(found))

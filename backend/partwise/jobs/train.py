@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from ..core.errors import PartwiseError
 from ..core.mesh import Mesh
 from ..core.options import MAX_MINUTES, TRAINABLE, require_choice
+from ..io.digests import shape_digest
 from ..models.pack import Pack, bundled_pack, write_pack
 from ..training import distributed, own_shapes, pictures
 from ..training.data.corpus import Corpus
@@ -49,23 +50,34 @@ def train(
     library = open_library(Path(folder), category, up, height)
     if not library.training:
         raise PartwiseError(f"{folder} holds no meshes or point clouds in a format that Partwise reads.")
-    models = {name: pack.model(name) for name in pack.card["models"]}
     request = {"model": model, "category": category, "minutes": minutes, "scratch": scratch}
-    request |= {"up": up, "height": height, "inputs": _fingerprint(library, pack)}
-    with distributed.joined(pack.device):
-        with distributed.leader_first():
-            run = Run(out, request)
-            try:
-                learners, stages, shapes = _prepare(model, category, library, pack, scratch, run.work)
-            except PartwiseError:
-                run.clear_away()
-                raise
-        seconds = max(60 * minutes - (monotonic() - started), 30 * minutes)
-        for stage in stages:
-            run.train(stage, seconds * own_shapes.SHARES[stage.name])
-        if not distributed.leads():
-            return
-    added = {name: request[name] for name in ("model", "category", "scratch")}
+    request |= {"up": up, "height": height}
+    requests = [request | {"inputs": digest(library, pack)} for digest in (_fingerprint, _old_fingerprint)]
+    with distributed.joined(pack.device), closing(Run(out, *requests)) as run:
+        _learn(run, request, library, pack, out, started)
+        if distributed.leads():
+            run.clear_away()  # only now has the prepared data been let go
+
+
+def _learn(
+    run: Run, request: dict[str, Any], library: Library, pack: Pack, out: Path, started: float
+) -> None:
+    model, category, minutes, scratch = (
+        request[name] for name in ("model", "category", "minutes", "scratch")
+    )
+    models = {name: pack.model(name) for name in pack.card["models"]}
+    with distributed.leader_first():
+        try:
+            learners, stages, shapes = _prepare(model, category, library, pack, scratch, run.work)
+        except PartwiseError:
+            run.abandon()
+            raise
+    seconds = max(60 * minutes - (monotonic() - started), 30 * minutes)
+    for stage in stages:
+        run.train(stage, seconds * own_shapes.SHARES[stage.name])
+    if not distributed.leads():
+        return
+    added = {"model": model, "category": category, "scratch": scratch}
     added |= {"files": len(library.training), "stages": run.summary}
     outdated = ("format", "version", "models", "scores")
     about = {name: value for name, value in pack.card.items() if name not in outdated}
@@ -73,7 +85,6 @@ def train(
     trained = Pack(out, pack.device)
     shown = _generated(category, trained) if model == "generator" else _completed(shapes, trained)
     pictures.write_sheet(run.folder / "samples.png", list(shown))
-    run.clear_away()
 
 
 def _check(model: str, category: str, minutes: float, height: float) -> None:
@@ -89,6 +100,14 @@ def _check(model: str, category: str, minutes: float, height: float) -> None:
 
 
 def _fingerprint(library: Library, pack: Pack) -> str:
+    """By content, so the shapes may be moved, but not changed."""
+    shapes = [list(map(shape_digest, files)) for files in (library.training, library.held_out)]
+    reading = library.up, library.sized, library.heading
+    return hashlib.sha256(repr((shapes, reading, pack.card["models"])).encode()).hexdigest()
+
+
+def _old_fingerprint(library: Library, pack: Pack) -> str:
+    """As in the plans of Partwise 0.1.0."""
     files = [(path.name, path.stat().st_size) for path in library.training + library.held_out]
     return hashlib.sha256(repr((files, pack.card["models"])).encode()).hexdigest()
 

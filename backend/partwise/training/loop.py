@@ -10,11 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError
+from safetensors.torch import load, save
 from torch import Tensor, nn
-from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
+from ..core.errors import PartwiseError
+from ..core.files import whole_file
 from ..models.devices import half_precision
 from . import distributed
 
@@ -42,7 +44,7 @@ class Stage:
 
 
 class _Learner(nn.Module):
-    """A stage's objective as a module, which is what DistributedDataParallel can wrap."""
+    """The modules that a stage trains, and their optimisers."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__()
@@ -50,14 +52,14 @@ class _Learner(nn.Module):
         self._stage, self.trained = stage, nn.ModuleList(stage.trained or [stage.model]).requires_grad_(True)
         self.optimisers = _optimisers(stage, list(self.parameters()))
 
-    def forward(self, step: int) -> Losses:
-        seed = step * distributed.size() + distributed.rank()
-        return _evaluate(self._stage, self._stage.objective, seed, step / self._stage.steps)
-
-    def learn(self, step: int, forward: Callable[[int], Losses]) -> Losses:
+    def learn(self, step: int, alone: bool = False) -> Losses:
+        """Unless `alone`, every process must take the same step."""
         self.train()
-        losses = forward(step)
+        seed = step * distributed.size() + distributed.rank()
+        losses = _evaluate(self._stage, self._stage.objective, seed, step / self._stage.steps)
         torch.stack(list(losses.values())).sum().backward()
+        if not alone:
+            distributed.average_gradients(self.parameters())
         nn.utils.clip_grad_norm_(self.parameters(), 1.0, error_if_nonfinite=True)
         steps = self._stage.steps
         warm, cool = (step + 1) / min(_WARM_UP_STEPS, steps / 10), (1 - step / steps) / _COOL_DOWN
@@ -74,25 +76,23 @@ def train(stage: Stage, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint, learner = folder / f"{stage.name}.safetensors", _Learner(stage)
     done = _restore(checkpoint, stage.model, learner.optimisers) if checkpoint.exists() else 0
-    forward = (
-        DistributedDataParallel(learner, find_unused_parameters=True) if distributed.size() > 1 else learner
-    )
+    distributed.follow_leader(stage.model)
     recent: list[Losses] = []
     saved_at = time.monotonic()
     steps = range(done, stage.steps)
     for step in tqdm(
         steps, stage.name, stage.steps, initial=done, mininterval=5, disable=not distributed.leads()
     ):
-        losses = learner.learn(step, forward)
+        losses = learner.learn(step)
         if not distributed.leads():
             continue
         recent.append(losses)
         due = time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or len(recent) > max(stage.steps / _SAVES, 20)
         if due or step + 1 == stage.steps:
-            _save(checkpoint, stage.model, learner.optimisers, step + 1)
-            with checkpoint.with_suffix(".jsonl").open("a") as log:
+            with checkpoint.with_suffix(".jsonl").open("a") as log:  # first, as a saved stage needs its log
                 entry = {"step": step + 1, "training": _means(recent), "validation": validate(stage)}
                 print(json.dumps(entry), file=log)
+            _save(checkpoint, stage.model, learner.optimisers, step + 1)
             recent, saved_at = [], time.monotonic()
 
 
@@ -101,7 +101,7 @@ def seconds_per_step(stage: Stage) -> float:
     before, learner = deepcopy(stage.model.state_dict()), _Learner(stage)
     times = [time.monotonic()]
     for _ in range(_TIMED_STEPS):
-        _means([learner.learn(0, learner)])  # reading the losses waits for a GPU
+        _means([learner.learn(0, alone=True)])  # reading the losses waits for a GPU
         times.append(time.monotonic())
     stage.model.load_state_dict(before)
     return float(np.median(np.diff(times)))
@@ -143,13 +143,17 @@ def _save(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer],
     for number, optimiser in enumerate(optimisers):
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
-    unfinished = path.with_suffix(".part")
-    save_file({name: value.contiguous() for name, value in tensors.items()}, unfinished)
-    unfinished.replace(path)
+    with whole_file(path) as file:
+        file.write(save({name: value.contiguous() for name, value in tensors.items()}))
 
 
 def _restore(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer]) -> int:
-    tensors = load_file(path)
+    try:
+        tensors = load(path.read_bytes())  # not mapped, or Windows could not replace the file
+    except SafetensorError as error:
+        raise PartwiseError(
+            f"The checkpoint {path} is damaged. Delete it to train that stage again."
+        ) from error
     model.load_state_dict(_under("model", tensors))
     for number, optimiser in enumerate(optimisers):
         state: dict[int, dict[str, Tensor]] = defaultdict(dict)

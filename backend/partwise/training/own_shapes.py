@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from ..core.errors import Notice, PartwiseError, SetupError
+from ..core.errors import Notice, PartwiseError, SetupError, explained
 from ..core.mesh import Mesh
 from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder
@@ -84,10 +84,13 @@ def scan_data(library: Library, category: str, folder: Path) -> ScanData:
 
     own, held_out = _prepared(library, folder, records, corpus.RECORD, _SCANS)
     count = max(len(own) // 2, _REMINDERS)
+    # Not .npy, which would count as a shape where the pack lies in the library's folder.
     reminders = corpus.prepare(
-        folder / "programs.npy", [sources.program_mesh, sources.loose_mesh] * (count // 2)
+        folder / "programs.corpus", [sources.program_mesh, sources.loose_mesh] * (count // 2)
     )
-    non_furniture = corpus.prepare(folder / "non_furniture.npy", [sources.non_furniture_mesh] * (count // 8))
+    non_furniture = corpus.prepare(
+        folder / "non_furniture.corpus", [sources.non_furniture_mesh] * (count // 8)
+    )
     return ScanData(own, held_out, reminders, non_furniture)
 
 
@@ -103,8 +106,8 @@ def _prepared(
                 yield from list(records(library.read(path), copies))
             except SetupError:
                 raise
-            except PartwiseError as error:
-                warnings.warn(f"Skipped {path}: {error}", Notice, 2)
+            except Exception as error:
+                warnings.warn(f"Skipped {path}: {explained(error)}", Notice, 2)
 
     training = corpus.collected(folder / "own.bin", of(library.training, min(copies, 40)), layout)
     if not len(training):
