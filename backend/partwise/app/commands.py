@@ -84,7 +84,14 @@ def complete(arguments: Namespace) -> int:
 def _box_matrix(corners: list[float], path: Path) -> np.ndarray:
     low, high = np.reshape(corners, (2, 3))
     box = affine(np.diag((high - low) / 2), (low + high) / 2)
-    return upright("y") @ box if path.suffix.lower() == ".glb" else box
+    return _from_file_axes(path) @ box
+
+
+def _from_file_axes(path: Path) -> np.ndarray:
+    """(4, 4): from the file's own axes to those of the scan that is read from it."""
+    from ..io.read import own_up_axis
+
+    return upright(own_up_axis(path))
 
 
 def decompose(arguments: Namespace) -> int:
