@@ -273,6 +273,7 @@ LOOKS = {
     "texture": ATLAS + BINDING,
     "subset": ATLAS + 'def GeomSubset "Part" (apiSchemas = ["MaterialBindingAPI"]) {\nint[] indices = [0]\n'
     'uniform token familyName = "materialBind"\n' + BINDING + "}",
+    "attribute": f'color3f[] primvars:Col = {tuples(to_linear(COLOURS))} (interpolation = "faceVarying")',
     "colours": f'color3f[] primvars:displayColor = {tuples(to_linear(COLOURS))} (interpolation = "vertex")',
 }
 

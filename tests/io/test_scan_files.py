@@ -50,6 +50,19 @@ def test_binary_formats_whole_and_cut_short(files, suffix):
         read_scan(path)
 
 
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_a_text_ply_whole_and_cut_short(files, newline):
+    ply, path = PlyData.read(files / "a.ply"), files / "text.ply"
+    ply.text = True
+    ply.write(path)
+    lines = path.read_bytes().splitlines()
+    path.write_bytes(newline.join(lines))
+    assert_holds(path)
+    path.write_bytes(newline.join(lines[:-1]))
+    with pytest.raises(PartwiseError, match="cut short"):
+        read_scan(path)
+
+
 def test_big_endian_polygons_and_splats(tmp_path):
     names = ["x", "y", "z", "f_dc_0", "f_dc_1", "f_dc_2"]
     square = [(x, y, 0, 9, 0, -9) for x, y in [(0, 0), (1, 0), (1, 1), (0, 1), (0, 2)]]

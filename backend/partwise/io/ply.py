@@ -12,7 +12,7 @@ from ..core.capture import UNCOLOURED, Capture, Texture, as_colours, from_packed
 from ..core.errors import PartwiseError
 from ..core.mesh import Mesh
 from . import images, splats
-from .clouds import stacked
+from .clouds import require_all, stacked
 from .meshes import fans
 
 _CORNERS = ("vertex_indices", "vertex_index")
@@ -43,11 +43,28 @@ def _parse(path: Path) -> tuple[PlyData, str]:
     """Also returns the header as it was written."""
     try:  # a file of triangles alone is mapped, which is a hundred times faster than reading it
         with _AsciiHeader(path) as file:
-            ply = PlyData.read(file, known_list_len=_TRIANGLES)
+            ply = _text_cloud(file) or PlyData.read(file, known_list_len=_TRIANGLES)
     except PlyElementParseError:
         with _AsciiHeader(path) as file:
             ply = PlyData.read(file)
     return ply, file.header.decode("utf-8", "replace")
+
+
+def _text_cloud(file: _AsciiHeader) -> PlyData | None:
+    """If the file is text and holds only points. numpy reads their rows much faster than plyfile."""
+    header = file.header.translate(_TO_ASCII)
+    counts = re.findall(rb"\nelement +(\w+) +([1-9]\d*)", header)
+    if not re.search(rb"\nformat +ascii", header) or [name for name, _ in counts] != [b"vertex"]:
+        return None
+    empty = re.sub(rb"(\nelement +vertex) +\d+", rb"\1 0", header.replace(b"\r", b""))
+    ply = PlyData.read(io.BytesIO(empty + b"end_header\n"))
+    kinds, count = ply["vertex"].dtype(), int(counts[0][1])
+    if kinds.hasobject:
+        return None
+    file.seek(len(header))
+    ply["vertex"].data = np.loadtxt(file, kinds, skiprows=1, max_rows=count, ndmin=1)
+    require_all(ply["vertex"].count, count)
+    return ply
 
 
 def read_ply(path: Path) -> Capture:
@@ -75,7 +92,7 @@ def read_ply(path: Path) -> Capture:
         return Capture(mesh, colours)
     textures = []
     numbers = face["texnumber"][owners] if _has(face, ["texnumber"]) else np.zeros(len(owners))
-    for number, name in enumerate(re.findall(r"(?i)comment +TextureFile +([^\r\n]+)", header)):
+    for number, name in enumerate(re.findall(r"(?i)comment +TextureFile +([^\r\n]*\S)", header)):
         faces = np.flatnonzero(numbers == number)
         if len(faces) and (image := images.read_image(path.parent, name)) is not None:
             if _has(face, ["texcoord"]):
@@ -90,7 +107,7 @@ def read_labelled(path: Path) -> tuple[Floats, Indices]:
     """A PLY's points, and their property `part`."""
     try:
         vertex = _parse(path)[0]["vertex"].data
-    except PlyParseError as error:
+    except (PlyParseError, ValueError) as error:
         raise PartwiseError("It is not a readable .ply file.") from error
     if not _has(vertex, ["part"]) or (vertex["part"] >= 0).sum() < 2:
         raise PartwiseError("Its points need the property part.")

@@ -70,7 +70,7 @@ def _capture(prim: Any, read_image: Callable[[Any], Colours | None]) -> Capture:
         )
     points = _value(prim, "points", float).reshape(-1, 3)
     if kind == "Points":
-        colours = _primvar(prim, "displayColor", {"vertex": np.arange(len(points))})
+        colours = _own_colours(prim, {"vertex": np.arange(len(points))})
         return Capture.cloud(points, None if colours is None else from_linear(colours))
     corners, owners = fans(_value(prim, "faceVertexCounts", int))
     if prim.GetAttribute("orientation").Get() == "leftHanded":
@@ -78,7 +78,7 @@ def _capture(prim: Any, read_image: Callable[[Any], Colours | None]) -> Capture:
     faces = _value(prim, "faceVertexIndices", int)[corners]
     places = {"vertex": faces, "faceVarying": corners, "uniform": owners[:, None].repeat(3, axis=1)}
     colours, textures = None, []
-    if (linear := _primvar(prim, "displayColor", places)) is not None:
+    if (linear := _own_colours(prim, places)) is not None:
         colours = np.full(points.shape, UNCOLOURED, np.uint8)
         colours[faces] = from_linear(linear)
     for material, chosen in _materials(prim, owners):
@@ -103,6 +103,16 @@ def _primvar(prim: Any, name: str, places: dict[str, Indices]) -> Floats | None:
         return None
     chosen = places.get("vertex" if primvar.GetInterpolation() == "varying" else primvar.GetInterpolation())
     return None if chosen is None else np.array(primvar.ComputeFlattened(_START), float)[chosen]
+
+
+def _own_colours(prim: Any, places: dict[str, Indices]) -> Floats | None:
+    """Its display colours, or else its first colour attribute, which is where Blender puts them."""
+    from pxr import UsdGeom
+
+    primvars = UsdGeom.PrimvarsAPI(prim).GetPrimvarsWithValues()
+    names = [primvar.GetPrimvarName() for primvar in primvars if primvar.GetTypeName().role == "Color"]
+    found = (_primvar(prim, name, places) for name in ("displayColor", *names))
+    return next((values[..., :3] for values in found if values is not None), None)
 
 
 def _materials(prim: Any, owners: Indices) -> Iterator[tuple[Any, Indices]]:
