@@ -1,6 +1,8 @@
 """Plain materials that suit a part's role. Each is made once, and then is the artist's to change."""
 
 import colorsys
+import struct
+import zlib
 
 import bpy
 import numpy as np
@@ -39,15 +41,24 @@ def _material(name: str, colour: Colour, roughness: float, metallic: float) -> b
 
 def textured(name: str, pixels: arrays.Colours) -> bpy.types.Material:
     """The picture is packed into the .blend file."""
-    height, width, _ = pixels.shape
-    values = np.ones((height, width, 4), np.float32)
-    np.divide(pixels[::-1], 255, out=values[..., :3])
-    image = bpy.data.images.new(name, width, height)
-    image.pixels.foreach_set(values.ravel())
-    image.pack()
+    image, data = bpy.data.images.new(name, 1, 1), _png(pixels)
+    image.pack(data=data, data_len=len(data))
+    image.source = "FILE"
     material = bpy.data.materials.new(name)
     _colour_from(material, "ShaderNodeTexImage").image = image
     return material
+
+
+def _png(pixels: arrays.Colours) -> bytes:
+    """Blender takes pixels only as floats, which for a 16K texture are 4 GB."""
+    height, width, _ = pixels.shape
+    rows = np.full((height, 1 + 3 * width), 2, np.uint8)  # filter 2: each row less the one above it
+    rows[:, 1:] = pixels.reshape(height, -1)
+    rows[1:, 1:] -= pixels[:-1].reshape(height - 1, 3 * width)
+    header = struct.pack(">II5B", width, height, 8, 2, 0, 0, 0)
+    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND"
+    framed = (struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    return b"".join([b"\x89PNG\r\n\x1a\n", *framed])
 
 
 def node_of(owner: bpy.types.Material | bpy.types.World, kind: str) -> bpy.types.Node:

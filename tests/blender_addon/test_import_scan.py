@@ -61,7 +61,7 @@ def test_splats_have_their_colours_and_no_floaters(bpy, tmp_path):
 
 def test_a_texture_in_a_subfolder_becomes_a_material(bpy, tmp_path):
     (tmp_path / "maps").mkdir()
-    (tmp_path / "maps" / "a.ppm").write_bytes(b"P6 1 1 255 " + bytes(ORANGE))
+    (tmp_path / "maps" / "a.ppm").write_bytes(b"P6 1 2 255 " + bytes((9, 200, 90, *ORANGE)))
     (tmp_path / "a.mtl").write_text("newmtl a\nmap_Kd -bm 1 maps\\a.ppm\n")
     (tmp_path / "a.obj").write_text(
         "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n"
@@ -69,7 +69,7 @@ def test_a_texture_in_a_subfolder_becomes_a_material(bpy, tmp_path):
     mesh = imported(bpy, tmp_path / "a.obj")
     nodes = mesh.materials[mesh.polygons[0].material_index].node_tree.nodes
     (image,) = (node.image for node in nodes if node.type == "TEX_IMAGE")
-    np.testing.assert_allclose(np.array(image.pixels[:3]) * 255, ORANGE, atol=1)
+    np.testing.assert_allclose(np.array(image.pixels) * 255, (*ORANGE, 255, 9, 200, 90, 255), atol=1)
 
 
 def test_a_format_that_is_not_read_says_what_to_export(bpy, tmp_path):
