@@ -80,7 +80,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in (complete, decompose):
         command.add_argument("files", nargs="+", type=Path, metavar="FILE")
     for command in (complete, decompose, train):
-        command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, unless the format says")
+        command.add_argument(
+            "--up", type=str.lower, choices=UP_AXES, help="default: z, unless the format says"
+        )
     for command in (generate, complete):
         command.add_argument("--seed", type=int, default=0)
     for command in (generate, complete, train, doctor):
