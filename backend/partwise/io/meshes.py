@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from io import StringIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,8 +73,8 @@ def read_obj(path: Path) -> Capture:
     libraries = re.findall(r"\nmtllib +(.*\S)", text) if "\nvt " in text else []
     maps = {name: found for library in libraries for name, found in _colour_maps(path, library).items()}
     # Bare materials tell which faces belong to which.
-    bare = defaultdict(lambda: "".join(f"newmtl {name}\n" for name in maps))
-    loaded = load_obj(StringIO(text), bare)  # type: ignore[arg-type]
+    bare: Any = defaultdict(lambda: "".join(f"newmtl {name}\n" for name in maps))
+    loaded = load_obj(StringIO(text), bare)
     groups = list(loaded["geometry"].values()) if "geometry" in loaded else [loaded]
     colours = [group["vertex_colors"] for group in groups if "vertex_colors" in group]
     full = 1 if all(np.nanmax(values) < 2 for values in colours) else 255
