@@ -160,7 +160,7 @@ def download_python(folder: Path, platform: str) -> None:
 
 
 def demo() -> None:
-    """Sets up, then in real Blender generates furniture, completes a scan and renders both."""
+    """Sets up, then in real Blender generates furniture, completes a scan and a room, and renders them."""
     setup()
     run(program(BLENDER_VENV), ROOT / "scripts" / "demo.py", package(), ROOT / "out" / "demo")
 

@@ -6,7 +6,7 @@ import bpy
 
 from . import command
 from .backend import link
-from .operators import complete, decompose, edit, files, generate, installation, tidy
+from .operators import click, complete, decompose, edit, files, generate, installation, room, tidy
 from .ui import menus, panels, warm_up
 from .ui.preferences import PartwisePreferences
 from .ui.settings import PartwiseSettings
@@ -15,7 +15,7 @@ from .ui.switches import CompletionSwitches
 
 _OPERATORS = [
     operator
-    for module in (installation, generate, complete, decompose, edit, tidy, files)
+    for module in (installation, generate, complete, room, click, decompose, edit, tidy, files)
     for operator in module.OPERATORS
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

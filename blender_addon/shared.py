@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         mesh,
         options,
         results,
+        rooms,
         splats,
         superquadric,
         transforms,
@@ -35,6 +36,7 @@ else:
         mesh,
         options,
         results,
+        rooms,
         splats,
         superquadric,
         transforms,
@@ -44,5 +46,5 @@ else:
 
 __all__ = [
     "arrays", "assembly", "capture", "card", "errors", "finishes", "helper", "mesh",
-    "options", "results", "splats", "superquadric", "transforms", "viewpoints", "wire",
+    "options", "results", "rooms", "splats", "superquadric", "transforms", "viewpoints", "wire",
 ]  # fmt: skip

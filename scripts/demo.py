@@ -1,4 +1,4 @@
-"""demo.py ZIP OUT: in real Blender, generates furniture, completes a scan, and renders both."""
+"""demo.py ZIP OUT: in real Blender, generates furniture, completes a scan and a room, and renders them."""
 
 import os
 import sys
@@ -17,6 +17,19 @@ ROOM = [
     ("CHAIR", 0, (-2.7, -0.4), 35), ("CHAIR", 22, (-1.6, -0.6), 25), ("TABLE", 0, (0.1, -0.5), 0),
     ("CHAIR", 2, (1.8, -0.5), -25), ("STOOL", 6, (2.8, 0), 0),
 ]  # fmt: skip
+FLAT = [
+    ("SOFA", 5, (1.3, 1.65), 0), ("CABINET", 1, (-1.5, 1.9), 0), ("SHELF", 9, (-2.6, 0.2), 90),
+    ("TABLE", 0, (-0.4, -0.7), 0), ("CHAIR", 0, (-0.75, -0.15), 4), ("CHAIR", 0, (0, 0), -12),
+    ("CHAIR", 0, (-0.7, -1.35), 175), ("CHAIR", 0, (0.1, -1.5), 200), ("CHAIR", 2, (2, -0.2), -110),
+]  # fmt: skip
+EYES = [
+    (1.2, -1.6),
+    (1, 0.4),
+    (-1.8, -1.6),
+    (-1.6, 0.8),
+    (2.4, -1.8),
+    (-0.2, 1.1),
+]  # where the scanner is held
 
 
 def generate(bpy: Any, category: str, seed: int) -> Any:
@@ -54,6 +67,38 @@ def complete_a_scan(bpy: Any) -> None:
     surface.location.x += 1.9
 
 
+def scan_a_room(bpy: Any) -> None:
+    """Leaves a coloured scan of a furnished room, and beside it the room that Partwise makes of it."""
+    for category, seed, place, heading in FLAT:
+        piece = generate(bpy, category, seed)
+        piece.location.xy, piece.rotation_euler.z = place, np.radians(heading)
+    for place, size in (
+        ((0, 0, -0.05), (5.6, 4.4, 0.1)),
+        ((0, 2.25, 1), (5.6, 0.1, 2)),
+        ((-2.85, 0, 1), (0.1, 4.4, 2)),
+    ):
+        bpy.ops.mesh.primitive_cube_add(size=1, location=place, scale=size)
+    graph, random = bpy.context.evaluated_depsgraph_get(), np.random.default_rng(0)
+    hits = [
+        bpy.context.scene.ray_cast(graph, (*eye, 1.6), ray)
+        for eye in EYES
+        for ray in random.uniform((-2.9, -2.3, -0.3), (2.9, 2.6, 1.3), (22_000, 3)) - (*eye, 1.6)
+    ]
+    hits = [hit for hit in hits if hit[0]]
+    points = np.array([place for _, place, *_ in hits]) + random.normal(0, 0.004, (len(hits), 3))
+    paints = [
+        item.active_material.diffuse_color[:3] if item.active_material else (0.5, 0.48, 0.45)
+        for *_, item, _ in hits
+    ]
+    scratch_blender.clear()
+    scan = scratch_blender.addon_module("scene.objects").add_points(
+        bpy.context.collection, points, np.array(paints), 0.009
+    )
+    scan.select_set(True)
+    bpy.ops.partwise.room()
+    bpy.context.active_object.location.x += 6.3
+
+
 @contextmanager
 def logged(path: Path) -> Iterator[Callable[[str], None]]:
     """Blender and Cycles print into a file. Gives a function that still reaches the terminal."""
@@ -76,6 +121,7 @@ def main(archive: Path, out: Path) -> None:
         for name, doing, fill in (
             ("generate", f"Generating {len(ROOM)} pieces", furnish),
             ("complete", "Scanning a chair, and completing the scan", complete_a_scan),
+            ("room", "Scanning a room, and finding its furniture", scan_a_room),
         ):
             say(doing)
             scratch_blender.clear()

@@ -1,6 +1,6 @@
 """Rebuilds the bundled model pack. Stop it at any time: the same command resumes.
 
-The three models are independent, so each may be trained by a process of its own with --only.
+The models are independent, so each may be trained by a process of its own with --only.
 A run without --only finishes whatever is left, and writes the pack.
 """
 
@@ -22,16 +22,19 @@ LIMITS = [
     "Its parts are superquadrics: no carving, upholstery or free-form shells.",
     "The completer expects one piece of furniture. What a scan hides entirely is a guess.",
     "Completed meshes are soft, and can be ragged or broken where the model is unsure.",
-    "It was trained on simulated scans, and checked on only five real ones.",
+    "It was trained on simulated scans, and checked on five real pieces, 11 room scans and 7 depth images.",
 ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("furniture", type=Path, help="the open furniture: CATEGORY/*.ply, and credits.csv")
-    parser.add_argument("run", type=Path, help="a folder for prepared data (8 GB) and checkpoints")
+    parser.add_argument("run", type=Path, help="a folder for prepared data (10 GB) and checkpoints")
     parser.add_argument("--only", choices=MODELS)
     parser.add_argument("--start", type=Path, metavar="PACK", help="give this pack another round of training")
+    parser.add_argument(
+        "--keep", nargs="+", default=[], choices=MODELS, help="take these from --start as they are"
+    )
     parser.add_argument("--budget", type=float, default=1, help="a factor on every stage's steps")
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
@@ -42,18 +45,21 @@ def main() -> None:
     except PartwiseError as error:
         parser.error(str(error))
     models: dict[str, Any] = {}
-    stages, core_seconds = {}, 0.0
     start = Pack(arguments.start) if arguments.start else None
+    if arguments.keep and not start:
+        parser.error("--keep needs --start")
+    stages, core_seconds = dict(start.card["training"]) if start else {}, 0.0
     for name in [arguments.only] if arguments.only else MODELS:
         models[name] = starting_model(name, start)
-        for stage in model_stages(name, models[name], data):
+        for stage in () if name in arguments.keep else model_stages(name, models[name], data):
             stage = replace(stage, steps=round(stage.steps * arguments.budget))
             train(stage, arguments.run)
-            before = start.card["training"][stage.name]["steps"] if start else 0
+            before = stages[stage.name]["steps"] if stage.name in stages else 0
             stages[stage.name] = {"steps": before + stage.steps, "validation": validate(stage)}
             core_seconds += (before + stage.steps) * seconds_per_step(stage) * torch.get_num_threads()
     if not arguments.only:
-        rounds = [*(start.card.get("provenance", []) if start else []), {"models": MODELS} | trained_from]
+        trained = [name for name in MODELS if name not in arguments.keep]
+        rounds = [*(start.card.get("provenance", []) if start else []), {"models": trained} | trained_from]
         about = _about(data.credits, core_seconds)
         write_pack(arguments.out, models, training=stages, provenance=rounds, **about)
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from partwise.core.mesh import Mesh, join
 from partwise.core.superquadric import tessellate
-from partwise.core.transforms import translation
+from partwise.core.transforms import Z, rotation, translation
 from scipy.spatial import KDTree
 
 STORED = Path(__file__).parent / "stored"
@@ -78,3 +78,44 @@ def program_pieces(category, count):
     from partwise.training.data.programs import draw  # which Blender's Python cannot load
 
     return [draw(category, seed) for seed in range(count)]
+
+
+def plain_table():
+    legs = [box((x, y, 0.36), (0.06, 0.06, 0.72)) for x in (-0.72, 0.72) for y in (-0.38, 0.38)]
+    return join([*legs, box((0, 0, 0.735), (1.6, 0.9, 0.035))])
+
+
+def seen_from_above(mesh, random):
+    """As a hand-held scanner has it: no undersides, about 2 cm apart, and noisy."""
+    vectors = mesh.area_vectors()
+    shown = mesh.only(vectors[:, 2] > -0.5 * np.linalg.norm(vectors, axis=1))[0]
+    points = shown.sample(int(2500 * shown.area()), random)
+    return points + random.normal(0, 0.003, points.shape)
+
+
+DINING_CHAIRS = [
+    (-0.35, 0.5, 0.05),
+    (0.38, 0.75, -0.2),
+    (-0.35, -0.6, 3.1),
+    (0.4, -0.85, 3.4),
+]  # x, y, heading
+
+
+def bare_room(random):
+    floor = random.uniform((-2.3, -2, 0), (2.3, 2, 0), (30000, 3))
+    walls = [random.uniform((-2.3, 2, 0), (2.3, 2, 2.3), (16000, 3))]
+    walls += [random.uniform((x, -2, 0), (x, 2, 2.3), (14000, 3)) for x in (-2.3, 2.3)]
+    return np.vstack([floor, *walls]) + random.normal(0, 0.003, (74000, 3))
+
+
+def dining_room():
+    """Points, and for each what it is on: -1 the room, 0 the table, 1 to 4 a chair, 5 a vase on the table."""
+    random = np.random.default_rng(0)
+    chairs = [plain_chair().moved(translation((x, y, 0)) @ rotation(Z, turn)) for x, y, turn in DINING_CHAIRS]
+    things = [plain_table(), *chairs, box((0.1, 0, 0.88), (0.14, 0.14, 0.26))]
+    clouds = [bare_room(random), *(seen_from_above(thing, random) for thing in things)]
+    return np.vstack(clouds), np.repeat(np.arange(-1, len(things)), [len(cloud) for cloud in clouds])
+
+
+def overlap(one, other):
+    return (one & other).sum() / (one | other).sum()

@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "jobs.generate": ("generate", "generate_many"),
     "jobs.complete": ("complete",),
+    "jobs.room": ("room",),
     "jobs.decompose": ("decompose",),
     "jobs.edit": ("resize", "variations", "blend"),
     "jobs.render": ("render",),
@@ -18,7 +19,7 @@ _HOMES = {
     "jobs.evaluate": ("evaluate",),
     "io.read": ("read_scan",),
     "io.assemblies": ("read_assembly",),
-    "io.write": ("write_assembly", "write_completion"),
+    "io.write": ("write_assembly", "write_completion", "write_room"),
     "core.assembly": ("Assembly",),
     "models.pack": ("Pack",),
     "core.errors": ("PartwiseError", "Doubt", "Notice"),

@@ -24,6 +24,10 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
         options={"SKIP_SAVE"},
     )
 
+    at: bpy.props.FloatVectorProperty(
+        name="At", description="A point on the piece", subtype="XYZ", unit="LENGTH", options={"SKIP_SAVE"}
+    )
+
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return "" if selection.has_sources(context) else selection.NOTHING_SELECTED
@@ -46,12 +50,14 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
             category="" if self.kind == "ANY" else self.kind.lower(),
             box=box and selection.oriented_box(box),
             force=self.force,
+            at=tuple(self.at) if self.properties.is_property_set("at") else None,
         )
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         alternatives, sources, self._sources = results.from_message(result), self._sources, []
         show_colours(context, alternatives[0].observed.colours)
         root = completions.add(outliner.home(), f"{self._name} Completed", alternatives, sources)
+        self.report({"INFO"}, alternatives[0].observed.summary)
         # The outline of selected points would hide their colours.
         selection.replace(context, [root], children=False)
         return []

@@ -13,8 +13,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..scene import layout, objects, pieces, scans
+from ..scene import layout, objects, pieces, rooms, scans
 from ..shared import arrays, assembly, capture, errors, transforms, wire
+from ..shared import rooms as results
 from . import studio
 
 ANCHOR = "Partwise"  # the object of a stage at which pieces stand
@@ -76,8 +77,8 @@ class Renderer:
 
     def show(self, subject: wire.Message) -> None:
         if self._root:
-            gone = [self._root, *self._root.children]
-            bpy.data.batch_remove({*gone, *(item.data for item in gone[1:])})
+            gone = [self._root, *self._root.children_recursive]
+            bpy.data.batch_remove({*gone, *(item.data for item in gone if item.data)})
         self._root = root = objects.add_empty(self._scene.collection, "Subject", 1)
         root.matrix_world = Matrix(self._placing @ transforms.scaling(self._metre))
         if "piece" in subject:
@@ -85,6 +86,11 @@ class Renderer:
             pieces.describe(root, piece)
             self._before, self._after = [], pieces.add_parts(root.users_collection[0], root, piece)
             pieces.set_finish(root, self._look["material"]["finish"].upper())
+        elif "room" in subject:
+            rooms.describe(root, {}, "AUTO")
+            furniture = rooms.add_pieces(root, results.Room.from_message(subject["room"]), subject["placing"])
+            self._before = [scans.add_cloud(root, "Before", capture.Capture.from_message(subject["before"]))]
+            self._after = [part for piece in furniture for part in piece.children]
         else:
             before, after = (capture.Capture.from_message(subject[name]) for name in ("before", "after"))
             self._before, self._after = (
@@ -92,7 +98,8 @@ class Renderer:
                 [scans.add_mesh(root, "After", after)],
             )
         for number, item in enumerate(self._after, 1):
-            item.pass_index = number
+            piece_root = rooms.piece_of(item)  # a room's mask tells pieces apart, and not parts
+            item.pass_index = piece_root[rooms.PIECE_KEY]["number"] + 1 if piece_root else number
             if name := self._look["material"]["from_stage"]:
                 item.active_material = bpy.data.materials[name]
 

@@ -29,6 +29,7 @@ def add(
     root = objects.add_empty(collection, name, 0.1 * size)
     root.location = (*(low + high)[:2] / 2, low[2])
     root[KEY] = {"version": VERSION, "shown": 1, "count": len(alternatives), "up": observed.up.tolist()}
+    root[KEY]["summary"] = observed.summary
     inward = transforms.translation(-np.array(root.location))  # as Blender rounded it
     has_faces = bool(observed.faces.any())
 

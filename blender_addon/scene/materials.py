@@ -29,13 +29,18 @@ def coloured(number: int) -> bpy.types.Material:
 def _material(name: str, colour: Colour, roughness: float, metallic: float) -> bpy.types.Material:
     if existing := bpy.data.materials.get((f"Partwise {name}", None)):  # not one from a library
         return existing
-    material = bpy.data.materials.new(f"Partwise {name}")
+    material = plain(f"Partwise {name}", colour, roughness, metallic)
+    if name == "Points":
+        _colour_from(material, "ShaderNodeAttribute").attribute_name = COLOUR_ATTRIBUTE
+    return material
+
+
+def plain(name: str, colour: Colour, roughness: float = 0.7, metallic: float = 0) -> bpy.types.Material:
+    material = bpy.data.materials.new(name)
     shader = node_of(material, "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = material.diffuse_color = (*colour, 1)
     shader.inputs["Roughness"].default_value = material.roughness = roughness
     shader.inputs["Metallic"].default_value = material.metallic = metallic
-    if name == "Points":
-        _colour_from(material, "ShaderNodeAttribute").attribute_name = COLOUR_ATTRIBUTE
     return material
 
 

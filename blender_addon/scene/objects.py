@@ -87,18 +87,23 @@ def add_points(
     return cloud
 
 
-def _point_nodes() -> bpy.types.NodeTree:
-    if existing := bpy.data.node_groups.get((_POINT_NODES, None)):
-        return existing
-    tree = bpy.data.node_groups.new(_POINT_NODES, "GeometryNodeTree")
+def node_chain(name: str, *kinds: str) -> tuple[bpy.types.NodeTree, list[bpy.types.Node]]:
+    """Geometry nodes of these kinds, one after another, between the group's input and output."""
+    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
     for direction in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
-    kinds = ("NodeGroupInput", "GeometryNodeMeshToPoints", "GeometryNodeSetMaterial", "NodeGroupOutput")
-    chain = [tree.nodes.new(kind) for kind in kinds]
+    chain = [tree.nodes.new(kind) for kind in ("NodeGroupInput", *kinds, "NodeGroupOutput")]
     for number, node in enumerate(chain):
         node.location.x = 220 * number
         if number:
             tree.links.new(chain[number - 1].outputs[0], node.inputs[0])
+    return tree, chain
+
+
+def _point_nodes() -> bpy.types.NodeTree:
+    if existing := bpy.data.node_groups.get((_POINT_NODES, None)):
+        return existing
+    tree, chain = node_chain(_POINT_NODES, "GeometryNodeMeshToPoints", "GeometryNodeSetMaterial")
     radius = tree.nodes.new("GeometryNodeInputRadius")
     radius.location.y = -150
     tree.links.new(radius.outputs[0], chain[1].inputs["Radius"])

@@ -32,12 +32,13 @@ def add_parts(
     piece: assembly.Assembly,
     resolution: int = 2,
     first_number: int = 0,
+    meshes: list[bpy.types.Mesh] | None = None,
 ) -> list[bpy.types.Object]:
-    """The caller names the root's collection, as Blender reads every object of the file to find it."""
-    meshes = []
-    for name, role, shape in zip(piece.shape_names(), piece.shape_roles(), piece.shapes, strict=True):
-        meshes.append(shapes.new(name, role, shape, resolution))
-        meshes[-1].materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
+    """The caller names the root's collection, as Blender reads every object of the file to find it.
+
+    The parts use the `meshes` of a twin piece, if they are given.
+    """
+    meshes = meshes or _new_meshes(piece, resolution)
     parts: list[bpy.types.Object] = []
     for role, shape, pose in zip(piece.roles, piece.assignment, piece.poses, strict=True):
         part = objects.add_child(collection, role, meshes[shape])
@@ -46,6 +47,14 @@ def add_parts(
         _place(part, pose)
         parts.append(part)
     return parts
+
+
+def _new_meshes(piece: assembly.Assembly, resolution: int) -> list[bpy.types.Mesh]:
+    meshes = []
+    for name, role, shape in zip(piece.shape_names(), piece.shape_roles(), piece.shapes, strict=True):
+        meshes.append(shapes.new(name, role, shape, resolution))
+        meshes[-1].materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
+    return meshes
 
 
 def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats) -> None:

@@ -1,15 +1,16 @@
 """The Partwise tab of the 3D view's sidebar."""
 
+import textwrap
 from contextlib import suppress
 
 import bpy
 
 from ..backend import link
 from ..operators.complete import doubted
-from ..scene import completions, pieces, selection
+from ..scene import completions, pieces, rooms, selection
 from . import warm_up
 from .preferences import draw_installation
-from .settings import CompleteOptions, DecomposeOptions, GenerateOptions, VaryOptions
+from .settings import CompleteOptions, DecomposeOptions, GenerateOptions, RoomOptions, VaryOptions
 
 
 class _Sidebar(bpy.types.Panel):
@@ -17,7 +18,7 @@ class _Sidebar(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Partwise"
 
-    def button(self, context: bpy.types.Context, job: str, icon: str, options: type) -> None:
+    def button(self, context: bpy.types.Context, job: str, icon: str, options: type, text: str = "") -> None:
         """Runs the operator with the panel's settings. While its job runs, shows progress."""
         row = self.layout.row()
         row.scale_y = 1.4
@@ -25,7 +26,7 @@ class _Sidebar(bpy.types.Panel):
         if running and running.name == job:
             row.progress(factor=running.share, text=f"{running.doing} (Esc cancels)")
             return
-        _copy_settings(context, row.operator(f"partwise.{job}", text=job.title(), icon=icon), options)
+        _copy_settings(context, row.operator(f"partwise.{job}", text=text or job.title(), icon=icon), options)
 
 
 def _copy_settings(context: bpy.types.Context, operator: bpy.types.OperatorProperties, options: type) -> None:
@@ -81,6 +82,7 @@ class PARTWISE_PT_complete(_Sidebar):
             _settings(column := body.column(), settings, "kind", "up", "variant")
             column.prop_search(settings, "box", context.scene, "objects")
         self.button(context, "complete", "MOD_REMESH", CompleteOptions)
+        self.layout.operator("partwise.complete_click", icon="EYEDROPPER")
         if doubted and any(item.session_uid in doubted for item in selection.sources(context)):
             anyway = self.layout.operator("partwise.complete", text="Complete Anyway", icon="ERROR")
             _copy_settings(context, anyway, CompleteOptions)
@@ -97,6 +99,9 @@ class PARTWISE_PT_completion(_Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         root = completions.root_of(context.active_object)
         assert root
+        lines = self.layout.column(align=True)
+        for line in textwrap.wrap(root[completions.KEY].get("summary", ""), 32):
+            lines.label(text=line)
         if (count := root[completions.KEY]["count"]) > 1:
             column = self.layout.column(align=True)
             column.prop(root.partwise_view, "alternative", text=f"Alternative, of {count}")
@@ -106,6 +111,25 @@ class PARTWISE_PT_completion(_Sidebar):
             if completions.members(root, kind):
                 grid.prop(root.partwise_view, kind.replace(" ", "_"), toggle=True)
         self.layout.operator("partwise.make_parts", icon="MOD_EXPLODE").detail = context.scene.partwise.detail
+
+
+class PARTWISE_PT_room(_Sidebar):
+    bl_label = "Room"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.button(context, "room", "HOME", RoomOptions, "Find Furniture")
+        if not (root := rooms.root_of(context.active_object)):
+            return
+        self.layout.prop(root.partwise_view, "empty_room", toggle=True)
+        column, active = self.layout.column(align=True), rooms.piece_of(context.active_object)
+        for piece in rooms.pieces_of(root):
+            row = column.split(factor=0.72, align=True)
+            row.operator("partwise.room_select", text=piece.name, depress=piece == active).name = piece.name
+            row.label(text=f" {piece[rooms.PIECE_KEY]['confidence']:.0%}")
+        row = self.layout.row(align=True)
+        row.operator_menu_enum("partwise.room_set_kind", "kind", text="Change Kind")
+        row.operator("partwise.room_drop", icon="X")
+        self.layout.operator("partwise.room_click", icon="EYEDROPPER")
 
 
 class PARTWISE_PT_decompose(_Sidebar):
@@ -153,6 +177,7 @@ PANELS = [
     PARTWISE_PT_generate,
     PARTWISE_PT_complete,
     PARTWISE_PT_completion,
+    PARTWISE_PT_room,
     PARTWISE_PT_decompose,
     PARTWISE_PT_piece,
     PARTWISE_PT_part,

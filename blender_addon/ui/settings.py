@@ -45,6 +45,14 @@ def side(name: str) -> FloatProperty:
     return FloatProperty(name=name, description="0 leaves it as it comes", min=0, soft_max=4, unit="LENGTH")
 
 
+def up_axis() -> EnumProperty:
+    return EnumProperty(
+        name="Up",
+        description="The axis along which the scanned object stands",
+        items=[("AUTO", "Automatic", "Z, unless the scan plainly lies on its side"), *AXES],
+    )
+
+
 class GenerateOptions:
     category: EnumProperty(
         name="Category",
@@ -86,14 +94,14 @@ class CompleteOptions:
         description="What the scan shows, if you know",
         items=lambda self, context: _categories_in(link.pack_folder(), of_scans=True),
     )
-    up: EnumProperty(
-        name="Up",
-        description="The axis along which the scanned object stands",
-        items=[("AUTO", "Automatic", "Z, unless the scan plainly lies on its side"), *AXES],
-    )
+    up: up_axis()
     box: StringProperty(
         name="Box", description="An object, such as a cube, whose bounds the result should fill"
     )
+
+
+class RoomOptions:
+    up: up_axis()
 
 
 class DecomposeOptions:

@@ -1,9 +1,9 @@
-"""What a completion shows: `parent.partwise_view`. The switches store nothing of their own."""
+"""What a completion or a room shows: `parent.partwise_view`. The switches store nothing of their own."""
 
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ..scene import completions
+from ..scene import completions, rooms
 
 
 def _switch(kind: str, description: str) -> BoolProperty:
@@ -28,3 +28,9 @@ class CompletionSwitches(bpy.types.PropertyGroup):
     scanned: _switch("scanned", "The object's own faces, with their UVs and materials")
     added: _switch("added", "The surface that the scan lacks")
     left_out: _switch("left out", "The floor, walls, clutter and strays")
+    empty_room: BoolProperty(
+        name="Scan Without Furniture",
+        description="Show the room's scan with its furniture left out, in place of your own",
+        get=lambda self: rooms.is_empty_shown(self.id_data),
+        set=lambda self, value: rooms.show_empty(self.id_data, value),
+    )

@@ -149,10 +149,20 @@ def test_the_wall_behind_it_and_a_thing_beside_it_are_left_out():
     assert result.mesh.vertices[:, 2].min() == pytest.approx(0, abs=0.01)
 
 
-def test_a_room_and_a_snowman_are_doubted_unless_forced():
+def test_an_upright_wardrobe_is_not_said_to_lie_on_its_side(recwarn):
+    (result,) = complete(points_on(box((0, 0, 1), (1.1, 0.58, 2))))
+    assert result.observed.up == pytest.approx((0, 0, 1))
+    assert not [warning for warning in recwarn if warning.category is Notice]
+
+
+def test_a_room_a_snowman_and_a_mug_are_doubted_unless_forced():
+    handle = trimesh.creation.torus(0.028, 0.006).apply_transform(
+        translation((0.045, 0, 0)) @ rotation(X, np.pi / 2)
+    )
+    mug = trimesh.creation.annulus(0.037, 0.041, 0.1) + handle
     places = [(-2, 1, 0), (0.3, -1.5, 0), (1.8, 1.2, 0), (2, -1, 0)]
     room = np.vstack([sheet((-3, -2, 0), (3, 2, 0), 60000), *(SCAN[::3] + place for place in places)])
-    for scan in (room, snowman()):
+    for scan in (room, snowman(), Mesh(mug.vertices, mug.faces)):
         with pytest.raises(Doubt):
             complete(scan)
         assert complete(scan, force=True)

@@ -8,16 +8,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from helpers import chair_without_a_leg
+from helpers import chair_without_a_leg, dining_room
 from partwise.jobs.complete import complete
 from partwise.jobs.edit import blend, variations
 from partwise.jobs.generate import generate, generate_sized
+from partwise.jobs.room import room
 from partwise.models.layers import mlp
 from partwise.models.pack import Pack, write_pack
 from partwise.training import loop, own_shapes
 from partwise.training.data import corpus, sources
+from partwise.training.data.rooms import scanner
 from partwise.training.recipe import BUDGETS, starting_model
-from partwise.training.stages import Split, generator_stages, scan_stage
+from partwise.training.stages import Split, finder_stage, generator_stages, glance_stage, scan_stage
 from simulated_gpu import GPU, simulated_gpu
 
 pytestmark = pytest.mark.filterwarnings("error:.*now uses the CPU")
@@ -38,13 +40,23 @@ JOBS = {
     "complete by sampling": lambda pack: complete(SCAN, "sample", box=np.eye(4), pack=pack),
     "complete by similarity": lambda pack: complete(SCAN, "similarity", pack=pack),
     "complete by reconstruction": lambda pack: complete(SCAN, "reconstruction", pack=pack),
+    "complete with surroundings": lambda pack: complete(
+        dining_room()[0][::3], at=(0.38, 0.75, 0.47), pack=pack
+    ),
+    "room": lambda pack: room(dining_room()[0][::3], pack=pack),
 }
 
 TRAININGS = {  # of a model, by its name in a pack
     "generator": lambda model, scans: generator_stages(model, pieces_for(model), SMALL, scans),
     "completer": lambda model, scans: [scan_stage(model, scans, SMALL)],
     "frame_finder": lambda model, scans: [scan_stage(model, scans, SMALL)],
+    "piece_finder": lambda model, scans: [finder_stage(model, one_room(), SMALL)],
+    "glancer": lambda model, scans: [glance_stage(model, one_room(), scans, SMALL)],
 }
+
+
+def one_room():
+    return Split([scanner.record({}, np.random.default_rng(0))[None]], [])
 
 
 def pieces_for(model):

@@ -45,11 +45,16 @@ def _parser() -> argparse.ArgumentParser:
     complete.add_argument("--method", type=str.lower, choices=METHODS, default="auto")
     complete.add_argument("--samples", type=int, default=1, help="alternatives for each scan, best first")
     complete.add_argument("--category", type=str.lower, default="", help="what the scan shows, if you know")
+    complete.add_argument(
+        "--at", type=float, nargs=3, metavar=tuple("XYZ"), help="a point on the piece to complete"
+    )
     corners = ("X0", "Y0", "Z0", "X1", "Y1", "Z1")
     complete.add_argument("--box", type=float, nargs=6, metavar=corners, help="that the object should fill")
     complete.add_argument("--force", action="store_true", help="even if it does not look like furniture")
-    complete.add_argument("--left-out", action="store_true", help="also write the floor and the strays")
+    complete.add_argument("--left-out", action="store_true", help="also write what is not the piece")
     complete.add_argument("--parts", action="store_true", help="also write the result as editable parts")
+
+    room = commands.add_parser("room", help="find and complete the furniture in scans of rooms")
 
     decompose = commands.add_parser("decompose", help="turn meshes or scans into editable parts")
     decompose.add_argument("--detail", type=int, default=5, help=f"1 to {MAX_DETAIL}: more gives more parts")
@@ -77,19 +82,17 @@ def _parser() -> argparse.ArgumentParser:
 
     doctor = commands.add_parser("doctor", help="check the installation, and say which device is used")
 
-    for command in (complete, decompose):
+    for command in (complete, room, decompose):
         command.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    for command in (complete, decompose, train):
-        command.add_argument(
-            "--up", type=str.lower, choices=UP_AXES, help="default: z, unless the format says"
-        )
+    for command in (complete, room, decompose, train):
+        command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or the format's own")
     for command in (generate, complete):
         command.add_argument("--seed", type=int, default=0)
-    for command in (generate, complete, train, doctor):
+    for command in (generate, complete, room, train, doctor):
         command.add_argument("--pack", type=Path, default=BUNDLED, help="a model pack's folder")
         command.add_argument("--device", type=str.lower, choices=DEVICES, default="")
-    for command in (generate, complete, decompose):
+    for command in (generate, complete, room, decompose):
         command.add_argument("--overwrite", action="store_true", help="replace your own files in --out")
-    for command in (generate, complete, decompose, render, train):
+    for command in (generate, complete, room, decompose, render, train):
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser

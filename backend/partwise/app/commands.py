@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ..core.capture import Capture
 from ..core.errors import Doubt, Notice, explained
 from ..core.options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, require_range
-from ..core.transforms import affine, upright
+from ..core.transforms import affine, apply, upright
 from ..io.result_folder import ResultFolder
 from .startup import load_torch
 
@@ -70,9 +70,11 @@ def complete(arguments: Namespace) -> int:
     def process(path: Path, scan: Capture, up: str | None, folder: Path) -> None:
         box = arguments.box and _box_matrix(arguments.box, path)
         hints = {"category": arguments.category, "box": box, "force": arguments.force, "pack": pack}
+        hints["at"] = arguments.at and apply(_from_file_axes(path), np.array(arguments.at))
         results = complete(scan, arguments.method, arguments.samples, up, arguments.seed, **hints)
         for result, extra in zip(results, extras, strict=True):
             write_completion(folder, path.stem + extra, result, scan)
+        tqdm.write(f"{path}: {results[0].observed.summary}")
         if arguments.left_out:
             write_points(folder / f"{path.stem}_left_out.ply", results[0].observed.left_out)
         if arguments.parts:
@@ -92,6 +94,19 @@ def _from_file_axes(path: Path) -> np.ndarray:
     from ..io.read import own_up_axis
 
     return upright(own_up_axis(path))
+
+
+def room(arguments: Namespace) -> int:
+    out, pack = _results_of_files(arguments, [".ply", ".glb", ".json"]), _pack(arguments)
+    from ..io.write import write_room
+    from ..jobs.room import room
+
+    def process(path: Path, scan: Capture, up: str | None, folder: Path) -> None:
+        result = room(scan, up, pack=pack)
+        write_room(folder, path.stem, result, scan)
+        tqdm.write(f"{path}: {result.summary()}")
+
+    return _each_file(arguments, out, process)
 
 
 def decompose(arguments: Namespace) -> int:

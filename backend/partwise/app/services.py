@@ -103,6 +103,12 @@ def _complete(pack: Pack, progress: Progress, scan: Message, **options: Any) -> 
     return to_message(complete(Capture.from_message(scan), pack=pack, progress=progress, **options))
 
 
+def _room(pack: Pack, progress: Progress, scan: Message, **options: Any) -> Message:
+    from ..jobs.room import room
+
+    return room(Capture.from_message(scan), pack=pack, progress=progress, **options).to_message()
+
+
 def _decompose(pack: Pack, progress: Progress, vertices: Floats, faces: Indices, **options: Any) -> Message:
     from ..jobs.decompose import decompose
 
@@ -126,6 +132,7 @@ _JOBS: dict[str, Callable[..., Any]] = {
     "import_scan": _read,
     "import_assembly": _read_assembly,
     "complete": _complete,
+    "room": _room,
     "decompose": _decompose,
     "render": _render,
 }

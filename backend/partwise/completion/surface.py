@@ -19,6 +19,7 @@ _LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest 
 _LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places, so the level is lower
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _SHRINK = 0.65  # the share of the training shapes' thickening that is taken back
+_TOUCHING = 0.03  # of the diagonal
 _NEIGHBOURS, _REACH = 8, 0.03
 _OTHER_SIDE = 2 * THICKENING  # deeper points are those of a board's far face
 _CLEAN = 0.0007  # the most noise
@@ -38,6 +39,7 @@ def extract(occupancy: Occupancy, scan: Scan, frames: Frames) -> Mesh:
     for axis in range(3):
         steps = np.arange(SIDE)
         np.moveaxis(field, axis, 0)[(steps < first[axis] - 1) | (steps > last[axis] + 1)] = AIR
+    _carve(field, occupancy, scan)
     closed = np.pad(field, 1, constant_values=AIR)
     nodes = apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int) + 1
     _hold(closed, nodes)
@@ -45,6 +47,17 @@ def extract(occupancy: Occupancy, scan: Scan, frames: Frames) -> Mesh:
     _tidy(closed, nodes - corner)
     mesh = mesh_of(closed, corner - 1, occupancy, level, trusted)
     return Mesh(mesh.vertices.clip(*limits), mesh.faces)
+
+
+def _carve(field: Floats, occupancy: Occupancy, scan: Scan) -> None:
+    """No surface passes through a wall or a neighbour, except where the piece was scanned touching it."""
+    foreign = scan.obstacles[scan.is_clear_of(scan.obstacles, _TOUCHING)]
+    nodes = apply(occupancy.to_grid @ occupancy.frame.to_canonical(), foreign).round().astype(int)
+    nodes = nodes[((nodes >= 0) & (nodes < SIDE)).all(axis=1)]
+    if len(nodes):
+        taken = np.zeros(field.shape, bool)
+        taken[tuple(nodes.T)] = True
+        np.minimum(field, -1, out=field, where=ndimage.maximum_filter(taken, 3))
 
 
 def _hold(field: Floats, nodes: Indices) -> None:

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats
 from .errors import PartwiseError
 
 METHODS = {
@@ -46,3 +50,9 @@ def require_few_enough(points: int) -> None:
         raise PartwiseError(
             f"The scan has {points:,} points, and the limit is {MAX_POINTS:,}. Thin it out first."
         )
+
+
+def require_place(place: ArrayLike) -> Floats:
+    if np.shape(place) != (3,) or not np.isfinite(place).all():
+        raise PartwiseError(f"A point is three finite numbers, not {place}.")
+    return np.asarray(place, float)

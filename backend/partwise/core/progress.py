@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def quietly(share: float, doing: str) -> None:
     """The Progress of callers that do not care."""
+
+
+def stretch_of(progress: Progress, start: float, end: float) -> Progress:
+    """For a stage that takes up this stretch of its job."""
+    return lambda share, doing: progress(start + share * (end - start), doing)

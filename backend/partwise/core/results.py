@@ -30,6 +30,7 @@ class Observation:
     faces: Mask  # which of a mesh scan's faces are the object's
     left_out: Floats  # (k, 3): floor, walls, clutter and strays
     up: Floats  # (3,)
+    summary: str = ""  # one line: what it was taken for, how large it is, and how much of it was scanned
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from ..core.files import whole_file
 from ..core.finishes import FINISHES, for_part
 from ..core.mesh import Mesh
 from ..core.results import Completion, Decomposition
+from ..core.rooms import Room
 from ..core.transforms import translation, upright
 from ..geometry.points import bounds
 
@@ -101,19 +102,61 @@ def write_assembly(path: Path | str, piece: Assembly, origin: Floats = _ORIGIN) 
         with whole_file(path) as file:
             file.write(json.dumps(piece.to_json()).encode())
         return
-    names = piece.shape_names()
-    nodes = [(names[shape], pose) for shape, pose in zip(piece.assignment, piece.poses, strict=True)]
+    meshes = _shape_meshes(piece)
+    nodes = [(list(meshes)[shape], pose) for shape, pose in zip(piece.assignment, piece.poses, strict=True)]
+    _write_glb(path, meshes, nodes, origin)
+
+
+def _shape_meshes(
+    piece: Assembly, colours: Colours | None = None, unit: float = 1
+) -> dict[str, trimesh.Trimesh]:
     meshes = {}
-    for name, role, shape, mesh in zip(
-        names, piece.shape_roles(), piece.shapes, piece.shape_meshes(), strict=True
+    for number, (name, role, mesh) in enumerate(
+        zip(piece.shape_names(), piece.shape_roles(), piece.shape_meshes(), strict=True)
     ):
-        finish = for_part(role, 2 * shape[:3].min(), piece.roles)
+        finish = for_part(role, 2 * unit * piece.shapes[number, :3].min(), piece.roles)
         colour, roughness, metallic = FINISHES[finish]
+        if colours is not None:
+            colour, metallic = tuple(to_linear(colours[number]).tolist()), 0
         material = PBRMaterial(
             finish, baseColorFactor=(*colour, 1.0), roughnessFactor=roughness, metallicFactor=metallic
         )
         meshes[name] = _with_uvs(mesh, mesh.box_uvs(), material)
-    _write_glb(path, meshes, nodes, origin)
+    return meshes
+
+
+def write_room_glb(path: Path, room: Room) -> None:
+    """Each piece under a node <category>_<piece>. Pieces of one design and colour share their meshes."""
+    scene, root = trimesh.Scene(), f"Partwise {path.stem}"
+    origin = np.mean([piece.pose[:3, 3] for piece in room.pieces], axis=0)
+    scene.graph.update(root, matrix=_TO_Y_UP @ translation(origin))
+    names: dict[tuple[int, str], list[str]] = {}
+    for number, piece in enumerate(room.pieces):
+        node, look = f"{piece.category}_{number}", (piece.design, str(piece.colours))
+        if look not in names:
+            meshes = _shape_meshes(piece.assembly, piece.colours, room.unit)
+            names[look] = [f"{node} {name}" for name in meshes]
+            scene.geometry.update(zip(names[look], meshes.values(), strict=True))
+        scene.graph.update(node, root, matrix=translation(-origin) @ piece.pose)
+        parts = zip(piece.assembly.roles, piece.assembly.assignment, piece.assembly.poses, strict=True)
+        for part, (role, shape, pose) in enumerate(parts):
+            scene.graph.update(f"{role}.{number}.{part:03}", node, matrix=pose, geometry=names[look][shape])
+    with whole_file(path) as file:
+        file.write(trimesh.exchange.gltf.export_glb(scene, include_normals=True))
+
+
+def write_room_json(path: Path, room: Room) -> None:
+    with whole_file(path) as file:
+        file.write(json.dumps(room.to_json()).encode())
+
+
+def write_room(folder: Path | str, stem: str, room: Room, scan: Capture) -> None:
+    """A room without furniture has no GLB."""
+    folder = Path(folder)
+    write_points(folder / f"{stem}.ply", scan.mesh.vertices, scan.vertex_colours(), piece=room.labels)
+    write_room_json(folder / f"{stem}.json", room)
+    if room.pieces:
+        write_room_glb(folder / f"{stem}.glb", room)
 
 
 def write_parts(folder: Path, stem: str, result: Decomposition) -> None:

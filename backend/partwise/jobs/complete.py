@@ -1,36 +1,31 @@
 """Complete: a partial scan, as imported, becomes the whole object in the same place."""
 
 import warnings
-from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from numpy.typing import ArrayLike
 
+from ..completion.check import check
 from ..completion.fill import Infill, best_first, fill, fill_by_parts
 from ..completion.infer import infer
 from ..completion.place import place
 from ..core.arrays import Floats
 from ..core.capture import Capture
-from ..core.errors import Notice, PartwiseError
+from ..core.errors import Doubt, Notice, PartwiseError
 from ..core.mesh import Mesh
-from ..core.options import MAX_SAMPLES, MAX_SEED, METHODS, require_choice, require_range
+from ..core.options import MAX_SAMPLES, MAX_SEED, METHODS, require_choice, require_place, require_range
 from ..core.progress import Progress, quietly
 from ..core.results import Completion, Observation
-from ..core.transforms import apply
-from ..geometry.points import distances
 from ..models.pack import Pack, bundled_pack, uses_models
-from ..scans.frames import find_frames
+from ..scans.frames import Frames, find_frames
 from ..scans.isolate import isolate
 from ..scans.scan import Scan
 from ..scans.survey import surface_points
-
-_JUNK_GAP = 0.025  # of the diagonal: in a rough scan, what lies further from the piece is left out
-# After a small product, the BLAS threads of numpy and scipy spin, and keep the cores from real work.
-_BLAS = ThreadpoolController().select(threading_layer="pthreads")
+from .blas import one_blas_thread
 
 
 @uses_models
-@_BLAS.wrap(limits=1)
+@one_blas_thread
 def complete(
     scan: Capture | Mesh | Floats,
     method: str = "auto",
@@ -38,6 +33,7 @@ def complete(
     up: str | None = None,
     seed: int = 0,
     *,
+    at: ArrayLike | None = None,
     category: str = "",
     box: Floats | None = None,
     force: bool = False,
@@ -46,6 +42,7 @@ def complete(
 ) -> list[Completion]:
     """`samples` completions, best first, of a scan in any position, heading and unit.
 
+    Of a scan with surroundings, it is the piece `at` a point, or else the one in the middle.
     `box` is a (4, 4) matrix that carries the cube [-1, 1]^3 onto the box to fill.
     Without `force`, what does not look like one piece of furniture raises Doubt.
     """
@@ -54,7 +51,9 @@ def complete(
     capture, auto = Capture.of(scan), method == "auto"
     progress(0, "Finding the object")
     cloud = surface_points(capture)
-    piece = isolate(cloud.mesh.vertices, up, force, pack.frame_finder)
+    piece = isolate(cloud.mesh.vertices, up, None if at is None else require_place(at), force, pack)
+    if piece.setting and piece.kind in pack.completer.config.categories:
+        category = category or piece.kind
     _tell_if_turned(piece, up)
     progress(0.25, "Completing")
     frames = find_frames(piece, category, box, samples, pack.frame_finder, random.spawn(1)[0])
@@ -66,8 +65,8 @@ def complete(
             infills += fill(piece, frames, occupancies, auto, random)
             progress(0.25 + 0.75 * len(infills) / samples, "Completing")
     infills[auto:] = best_first(infills[auto:], random)
-    observed = _observation(cloud, capture.mesh, piece, infills[0].mesh if frames.rough else None)
-    return place(infills, piece, observed)
+    summary = _summary(infills[0], frames, piece, category, strict=auto and not force)
+    return place(infills, piece, _observation(cloud, capture.mesh, piece, summary))
 
 
 def _check(method: str, samples: int, seed: int, category: str, box: Floats | None, pack: Pack) -> None:
@@ -88,16 +87,28 @@ def _tell_if_turned(scan: Scan, stated: str | None) -> None:
         warnings.warn("The scan lies on its side or its head. It was completed as it lies.", Notice, 6)
 
 
-def _observation(cloud: Capture, given: Mesh, scan: Scan, surface: Mesh | None) -> Observation:
-    """Where a `surface` is given, only what lies on it is the piece's."""
-    if surface:
-        near = distances(apply(scan.to_upright, scan.body), surface.vertices, _JUNK_GAP) < _JUNK_GAP
-        scan = replace(scan, body=scan.body[near]) if near.mean() > 0.5 else scan
+def _summary(best: Infill, frames: Frames, scan: Scan, category: str, strict: bool) -> str:
+    result = check(best.mesh, frames.each[0].heading, scan)
+    kind, offer = category or scan.kind or "piece", scan.setting.offer if scan.setting else ""
+    if strict and not result.passes:
+        raise Doubt(
+            f"The best {kind} that was found explains only {result.explained:.0%} of the scan."
+            f" If it is another kind of furniture, say which.{offer}"
+        )
+    return result.summary(kind)
+
+
+def _observation(cloud: Capture, given: Mesh, scan: Scan, summary: str) -> Observation:
     points, colours = cloud.mesh.vertices, cloud.colours
     own = scan.holds(points)
     centres = np.asarray(given.vertices, float)[given.faces].mean(axis=1)
     faces = np.isfinite(centres).all(axis=1)
     faces[faces] = scan.holds(centres[faces])
     return Observation(
-        points[own], None if colours is None else colours[own], faces, points[~own], scan.levelling[2, :3]
+        points[own],
+        None if colours is None else colours[own],
+        faces,
+        points[~own],
+        scan.levelling[2, :3],
+        summary,
     )

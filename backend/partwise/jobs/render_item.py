@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ..models.pack import Pack
 
 _SHOWN_POINTS = 300_000
+_HEADROOM = 1.15  # of the tallest piece: the scan above that is not shown, as a ceiling would hide all
 _pools: dict[str, BlenderPool] = {}
 _lock = threading.Lock()
 
@@ -91,7 +92,9 @@ def _render(order: Order, item: Item, blender: Blender, folder: Path) -> Outcome
     spec = order.spec
     outputs, home = spec.render.outputs, spec.pack or BUNDLED
     pack = _pack(home, home.stat().st_mtime_ns, order.device)
-    subject = (_completed if item.scan else _generated)(item, pack, outputs, folder)
+    subject = (_furnished if "room" in item.about else _completed if item.scan else _generated)(
+        item, pack, outputs, folder
+    )
     files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
     views, seconds = render_views(subject, item.name, spec, blender)
     return Outcome(files | views, "", seconds)
@@ -132,4 +135,34 @@ def _completed(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject
         {"before": before.to_message(), "after": after.to_message()},
         after.mesh.vertices,
         np.linalg.inv(placing),
+    )
+
+
+def _furnished(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject:
+    from ..core.capture import Capture
+    from ..io.read import read_scan, up_axis
+    from ..io.write import write_room_glb, write_room_json
+    from ..scans.survey import surface_points
+    from .room import room
+
+    assert item.scan
+    scan = read_scan(item.scan)
+    found = room(scan, up_axis(item.scan, item.about["up"] or None), pack=pack)
+    if not found.pieces:
+        raise PartwiseError("The room holds no furniture.")
+    for kind, write in {"glb": write_room_glb, "json": write_room_json}.items():
+        if kind in outputs:
+            write(folder / f"room.{kind}", found)
+    level = upright(found.pieces[0].pose[:3, 2])
+    outline = np.vstack(
+        [piece.assembly.moved(piece.pose).mesh(resolution=1).vertices for piece in found.pieces]
+    )
+    placing = grounding(apply(level, outline)) @ level
+    outline, cloud = apply(placing, outline), surface_points(scan, _SHOWN_POINTS)
+    some = subsample(np.arange(len(cloud.mesh.vertices)), _SHOWN_POINTS, np.random.default_rng(0))
+    some = some[apply(placing, cloud.mesh.vertices[some])[:, 2] < _HEADROOM * outline[:, 2].max()]
+    before = Capture.cloud(cloud.mesh.vertices[some], None if cloud.colours is None else cloud.colours[some])
+    message = {"before": before.moved(placing).to_message(), "room": found.to_json(), "placing": placing}
+    return Subject(
+        message, np.vstack([outline, before.moved(placing).mesh.vertices[::50]]), np.linalg.inv(placing)
     )

@@ -20,6 +20,8 @@ from ..core.files import whole_file
 from .devices import chosen_device, free_memory
 from .factor_vae import FactorVae, FactorVaeConfig
 from .frame_finder import FrameFinder, FrameFinderConfig
+from .glancer import Glancer, GlancerConfig
+from .piece_finder import PieceFinder, PieceFinderConfig
 from .spa_vae.config import SpaVaeConfig
 from .spa_vae.model import SpaVae
 
@@ -27,6 +29,8 @@ _CLASSES: dict[str, tuple[type, type]] = {
     "generator": (SpaVae, SpaVaeConfig),
     "completer": (FactorVae, FactorVaeConfig),
     "frame_finder": (FrameFinder, FrameFinderConfig),
+    "piece_finder": (PieceFinder, PieceFinderConfig),
+    "glancer": (Glancer, GlancerConfig),
 }
 
 
@@ -58,6 +62,14 @@ class Pack:
         return self.model("frame_finder")
 
     @property
+    def piece_finder(self) -> PieceFinder:
+        return self._own_or_bundled("piece_finder")
+
+    @property
+    def glancer(self) -> Glancer:
+        return self._own_or_bundled("glancer")
+
+    @property
     def latent_tag(self) -> str:
         """Latents are interchangeable exactly between generators with the same tag."""
         return self.card["models"][self._generator]["sha256"][:12]
@@ -71,6 +83,12 @@ class Pack:
         """Gives back the models' memory. They are loaded again when they are needed."""
         self._loaded.clear()
         free_memory(self.device)
+
+    def _own_or_bundled(self, name: str) -> Any:
+        """Packs of Partwise 0.1 have no models for rooms."""
+        if name not in self.card["models"] | self._loaded:
+            self._loaded[name] = Pack(BUNDLED, self.device)._load(name)
+        return self.model(name)
 
     def _load(self, name: str) -> Any:
         try:
@@ -122,7 +140,7 @@ def _tuples(value: Any) -> Any:
     return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
-def write_pack(folder: Path, models: dict[str, SpaVae | FactorVae | FrameFinder], **about: Any) -> None:
+def write_pack(folder: Path, models: dict[str, Any], **about: Any) -> None:
     """Stores the weights in half precision. `about` goes on the card as it is."""
     entries = {}
     for name, model in models.items():

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from ..core.arrays import Floats
-from ..core.options import FURNITURE, UP_AXES
+from ..core.options import FURNITURE
 from ..geometry.voxels import Voxels, voxelize
 from .layers import mlp
 from .sparse_unet import SparseUNet, padded
@@ -21,8 +20,6 @@ from .tensors import to_tensor
 
 SURFACES = ("floor", "wall", "other", "furniture")
 LABELS = (*SURFACES[:-1], *FURNITURE)
-SCENES = ("surroundings", "lone piece", "no furniture")
-GLANCE_SIZE = 2.4  # metres: a scan of unknown unit is first looked at with this diagonal
 HARMONICS = (1, 2, 4)  # of the heading: a table has an axis, but no front
 _TRAITS = 8
 
@@ -52,14 +49,6 @@ class Cells(NamedTuple):
         return Cells(*(values[rows] for values in self))
 
 
-class Glance(NamedTuple):
-    """All are (scans, ...)."""
-
-    scene: Tensor  # logits of SCENES
-    up: Tensor  # logits of UP_AXES
-    scale: Tensor  # the log of what would bring it to metres
-
-
 class Verdicts(NamedTuple):
     """All are (proposals, ...)."""
 
@@ -73,7 +62,7 @@ class PieceFinder(nn.Module):
     def __init__(self, config: PieceFinderConfig) -> None:
         super().__init__()
         self.config = c = config
-        self.stem = mlp(8 * 4 + 1, c.width, c.widths[0])
+        self.stem = mlp(8 * 4, c.width, c.widths[0])
         self.unet = SparseUNet(c.widths, c.down, c.up)
         self.fine, self.coarse = nn.Linear(c.widths[0], c.width), nn.Linear(c.widths[1], c.width)
         self.norm = nn.LayerNorm(c.width)
@@ -81,15 +70,14 @@ class PieceFinder(nn.Module):
         self.head = nn.Sequential(
             nn.Linear(c.width, c.width), nn.ReLU(), nn.Linear(c.width, sum(self._per_cell))
         )
-        self.overview = nn.Sequential(nn.LayerNorm(c.widths[-1]), mlp(c.widths[-1], 128, 128))
-        self.glancer = mlp(128, 128, len(SCENES) + len(UP_AXES) + 1)
         self.judge = mlp(2 * c.width + 9, 192, 192, 2 + len(FURNITURE) + 2 * len(HARMONICS))
 
     def voxels(self, clouds: Sequence[Floats]) -> Voxels:
         return voxelize(clouds, self.config.cell, len(self.config.widths))
 
     def forward(self, voxels: Voxels) -> Cells:
-        levels, (fine, coarse, *_) = self._encode(voxels, glancing=False)
+        eighths, levels = padded(to_tensor(voxels.eighths, self).flatten(1), voxels.levels)
+        fine, coarse, *_ = self.unet(self.stem(eighths), levels)
         features = self.norm(self.fine(fine) + self.coarse(coarse).index_select(0, levels[0][1] // 8))
         centres = to_tensor(voxels.centres, self)
         features, answers = features[: len(centres)], self.head(features)[: len(centres)]
@@ -98,17 +86,6 @@ class PieceFinder(nn.Module):
             centres, features.float(), surfaces.unflatten(1, (8, -1)), labels, centres + offsets, traits,
             (sharpness.clamp(-3, 3) + 1.5).exp(), centres[:, 2] - drop[:, 0],
         )  # fmt: skip
-
-    def glance(self, voxels: Voxels) -> Glance:
-        """Of scans that have the diagonal GLANCE_SIZE, and any of their axes up."""
-        levels, (*_, coarsest) = self._encode(voxels, glancing=True)
-        ancestors = levels[0][1][: len(voxels.centres)] // 8
-        for _, slots in levels[1:-1]:
-            ancestors = slots[ancestors] // 8
-        features = self.overview(coarsest).float().index_select(0, ancestors)
-        means = [scan.mean(dim=0) for scan in features.tensor_split(voxels.starts[1:-1].tolist())]
-        scene, up, scale = self.glancer(torch.stack(means)).float().split([len(SCENES), len(UP_AXES), 1], 1)
-        return Glance(scene, up, scale[:, 0])
 
     def verdicts(self, cells: Cells, masks: Tensor) -> Verdicts:
         """`masks` are (proposals, cells) chances."""
@@ -129,10 +106,6 @@ class PieceFinder(nn.Module):
                 [1, 1, len(FURNITURE), 2 * len(HARMONICS)], dim=1
             )
         return Verdicts(quality[:, 0], whole[:, 0], kinds, headings.unflatten(1, (-1, 2)))
-
-    def _encode(self, voxels: Voxels, glancing: bool) -> tuple[list[tuple[Tensor, Tensor]], list[Tensor]]:
-        eighths, levels = padded(to_tensor(voxels.eighths, self).flatten(1), voxels.levels)
-        return levels, self.unet(self.stem(functional.pad(eighths, (0, 1), value=float(glancing))), levels)
 
 
 def furniture_logits(cells: Cells) -> Tensor:

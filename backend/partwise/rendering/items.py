@@ -27,7 +27,7 @@ class Item(NamedTuple):
 
 
 def list_items(spec: Spec) -> list[Item]:
-    look, pack = spec.model_dump(exclude={"generate", "complete"}), spec.pack or BUNDLED
+    look, pack = spec.model_dump(exclude={"generate", "complete", "room"}), spec.pack or BUNDLED
     shared = _digest(look | {"pack": pack / CARD_NAME})
     old = _digest(["0.1.0", look | {"pack": _FIRST_CARD if pack == BUNDLED else pack / CARD_NAME}])
     items: dict[str, Item] = {}
@@ -54,6 +54,9 @@ def _wanted(spec: Spec) -> Iterator[tuple[str, dict[str, Any], Path | None]]:
         for path in scans.scans:
             about = {"scan": path.name} | scans.model_dump(exclude={"scans"})
             yield f"scan_{path.stem}", about, _source(path)
+    for rooms in spec.room:
+        for path in rooms.scans:
+            yield f"room_{path.stem}", {"room": path.name, "up": rooms.up}, _source(path)
 
 
 def _source(scan: Path) -> Path:

@@ -112,6 +112,11 @@ class Scans(_Table):
     force: bool = False
 
 
+class Rooms(_Table):
+    scans: Annotated[list[Path], BeforeValidator(_matches), Field(min_length=1)]
+    up: Annotated[str, Word, _one_of(UP_AXES)] = ""
+
+
 class Camera(_Table):
     kind: Annotated[Literal["fixed", "turntable", "random", "stage"], Word] = "fixed"
     views: int | None = Field(default=None, ge=1, le=_MAX_VIEWS)
@@ -149,6 +154,7 @@ class Spec(_Table):
     pack: File | None = None
     generate: Annotated[list[Pieces], BeforeValidator(_listed)] = []
     complete: Annotated[list[Scans], BeforeValidator(_listed)] = []
+    room: Annotated[list[Rooms], BeforeValidator(_listed)] = []
     camera: Camera = Camera()
     material: Material = Material()
     light: Light = Light()
@@ -156,7 +162,7 @@ class Spec(_Table):
 
 
 _TABLES: dict[str, type[_Table]] = {
-    "generate": Pieces, "complete": Scans, "camera": Camera,
+    "generate": Pieces, "complete": Scans, "room": Rooms, "camera": Camera,
     "material": Material, "light": Light, "render": Render,
 }  # fmt: skip
 
@@ -214,8 +220,11 @@ def _contradictions(spec: Spec) -> list[str]:
     camera, known = spec.camera, categories(card)
     ranged = any(span and span[0] != span[1] for span in (camera.azimuth, camera.elevation))
     total = sum(len(group.category) * group.count for group in spec.generate)
+    wanted = spec.generate or spec.complete or spec.room
     checks = {
-        "generate, complete: the job names nothing to make": not spec.generate and not spec.complete,
+        "generate, complete, room: the job names nothing to make": not (
+            spec.generate or spec.complete or spec.room
+        ),
         f"generate: the limit is {MAX_COUNT:,} pieces": total > MAX_COUNT,
         "camera.views: needs the kind turntable or random": camera.kind in ("fixed", "stage")
         and (camera.views or 1) > 1,

@@ -1,16 +1,12 @@
-"""Tells the object in a scan from invalid returns, strays and the clutter around it."""
+"""Tells the object in a scan from invalid returns and strays."""
 
 import numpy as np
-from scipy import ndimage
 
 from ..core.arrays import Floats, Mask
 from ..core.errors import PartwiseError
 from ..core.mesh import Mesh
 from ..core.options import require_few_enough
-from ..geometry.points import bounds, cell_members, diagonal, robust_diagonal, tree
-
-_NEAR = 0.18  # of the largest thing's diagonal
-_RIVAL = 0.4  # a second thing this large, against the first, leaves it open which is meant
+from ..geometry.points import cell_members, robust_diagonal, tree
 
 
 def valid_returns(points: Floats) -> Mask:
@@ -37,37 +33,6 @@ def without_strays(points: Floats) -> Floats:
     usual = np.median(cells.query(cells.data[:: cells.n // 300 + 1], k=[min(5, cells.n)])[0])
     kept[~kept] = cells.query(cells.data[~kept], k=[min(5, cells.n)])[0][:, 0] <= max(4 * usual, 0.025 * size)
     return points[kept[members]]
-
-
-def main_object(points: Floats) -> tuple[Mask, bool]:
-    """Of what stands on the floor z = 0, the largest thing; and whether there are several.
-
-    Things are told apart on the ground plan, since a scan often fails to join a seat to its back.
-    """
-    size = robust_diagonal(points)
-    firsts, members = cell_members(points, size / 100)
-    cells = points[firsts]
-    places = tuple(((cells[:, :2] - bounds(cells)[0, :2]) / (size / 50)).astype(int).T)
-    weights = np.zeros([axis.max() + 1 for axis in places])
-    np.add.at(weights, places, np.bincount(members) / len(points))
-    raised = np.zeros(weights.shape, bool)
-    raised[tuple(axis[cells[:, 2] > 0.15 * np.quantile(cells[:, 2], 0.98)] for axis in places)] = True
-    dense = raised & (weights > 0.12 * np.median(weights[weights > 0]))
-    things = ndimage.label(dense, np.ones((3, 3)))[0]
-    sizes = np.bincount(things[places], cells[:, 2].clip(0))
-    sizes[0] = 0
-    if not sizes.any():
-        return np.ones(len(points), bool), False
-    own = things == sizes.argmax()
-    # What lies near may be a leg or a back, so it is left for the networks to judge.
-    near = _NEAR * max(diagonal(cells[own[places]]), size / 10) / (size / 50)
-    own = np.isin(things, things[dense & (ndimage.distance_transform_edt(~own) < near)])
-    rivals = np.delete(sizes, np.unique(things[own]))
-    reach = ndimage.binary_fill_holes(ndimage.distance_transform_edt(~own) < near)
-    if rivals.max() < _RIVAL * (sizes.sum() - rivals.sum()):
-        return reach[places][members], False
-    # A headboard can hide the middle of its bed.
-    return np.ones(len(points), bool), diagonal(cells[dense[places]]) > 1.8 * diagonal(cells[own[places]])
 
 
 def usable_shape(shape: Mesh) -> tuple[Mesh, Mask]:

@@ -1,4 +1,4 @@
-"""Finds the planes in a scan that may be its floor or a wall behind it."""
+"""Finds the planes in a scan that may be its floor."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _TRIALS, _POINTS = 500, 2500
 _LEAST_SHARE = 0.12  # of the scan's surface
 
 
-class Backdrop(NamedTuple):
+class Floor(NamedTuple):
     """A plane with the whole scan on one side of it."""
 
     normal: Floats  # towards the scan
@@ -42,11 +42,11 @@ class Backdrop(NamedTuple):
         return (self.beyond > 0.35 and self.sectors >= 6) or (self.beyond > 0.05 and self.bare > 0.5)
 
 
-def backdrops(points: Floats, random: np.random.Generator) -> list[Backdrop]:
+def floors(points: Floats, random: np.random.Generator) -> list[Floor]:
     """In any direction, the largest first. `points` have no far strays."""
     size = robust_diagonal(points)
     even = resample(points[thin(points, size / 100)], _POINTS, random)
-    return [backdrop for plane in _planes(even, size, random) if (backdrop := _measure(plane, even, size))]
+    return [floor for plane in _planes(even, size, random) if (floor := _measure(plane, even, size))]
 
 
 def _planes(points: Floats, size: float, random: np.random.Generator) -> Iterator[Mask]:
@@ -70,7 +70,7 @@ def _planes(points: Floats, size: float, random: np.random.Generator) -> Iterato
         on = on[np.count_nonzero(on & best, axis=1) < support / 2]
 
 
-def _measure(on: Mask, points: Floats, size: float) -> Backdrop | None:
+def _measure(on: Mask, points: Floats, size: float) -> Floor | None:
     middle = points[on].mean(axis=0)
     axes = np.linalg.svd(points[on] - middle, full_matrices=False)[2]
     axes[2] *= np.sign((points.mean(axis=0) - middle) @ axes[2])
@@ -86,7 +86,7 @@ def _measure(on: Mask, points: Floats, size: float) -> Backdrop | None:
     clearance = (ground @ edges[:, :2].T + edges[:, 2]).max(axis=1)
     clear = ground[clearance > 0.06 * np.linalg.norm(extent)] - body[:, :2].mean(axis=0)
     sectors = len(np.unique(np.arctan2(*clear.T) // (np.pi / 6)))
-    return Backdrop(
+    return Floor(
         axes[2], float(middle @ axes[2]), thickness, len(clear) / len(ground), sectors, _bare(ground, body)
     )
 

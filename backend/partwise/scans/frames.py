@@ -1,6 +1,7 @@
 """Finds the frame of the whole object from a partial scan of it. All positions are upright."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -13,11 +14,13 @@ from ..geometry.headings import own_frame, square_heading
 from ..models.frame_finder import HEADINGS, FrameFinder, Guess
 from ..models.tensors import to_array, to_tensor
 from ..models.volumes import hint_row
+from .obstacles import confined
 from .scan import Scan
 
 _SNAP = np.radians(12)  # a heading this near the scan's straight edges is taken to be theirs
 QUARTER, _STEP = np.pi / 2, 2 * np.pi / HEADINGS
 _TURNS = 8  # at which the network is asked
+_CONTEXT = 4  # logits, for each harmonic of the heading that the piece finder is sure of
 _ROUGH = 1.0  # a logit
 _QUANTILE_ORDER = (2, 0, 1, 0)
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
@@ -28,6 +31,7 @@ class Hints:
     category: str = ""
     floor: float | None = None
     box: Floats | None = None  # (4, 4): carries the cube [-1, 1]^3 onto the box to fill
+    headings: Floats | float = 0  # (HEADINGS,) logits, from the piece's surroundings
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,17 @@ def find_frames(
 ) -> Frames:
     """`box` is in the user's coordinates."""
     hints = Hints(category, scan.floor, None if box is None else scan.to_upright @ box)
+    if scan.setting:
+        hints = replace(
+            hints, headings=_CONTEXT * scan.setting.found.heading_scores(_STEP * np.arange(HEADINGS))
+        )
     search, stated = _Search(scan.sample, model, hints), np.full((2, 3), box is not None)
     stated[0, 2] |= scan.floor is not None
-    return Frames([search.most_likely(), *search.others(count - 1, random)], search.rough, stated)
+    frames: Sequence[Frame] = [search.most_likely(), *search.others(count - 1, random)]
+    if scan.setting and box is None:
+        frames, bounded = zip(*(confined(frame, scan.even, scan.obstacles) for frame in frames), strict=True)
+        stated |= bounded[0]
+    return Frames(list(frames), search.rough, stated)
 
 
 class _Search:
@@ -79,6 +91,7 @@ class _Search:
         plain, mirrored = np.split(to_array(guess.headings.log_softmax(dim=1)), 2)
         votes = (plain + mirrored[:, -np.arange(HEADINGS)]) / 2
         self._votes = np.mean([np.roll(vote, n * HEADINGS // turns) for n, vote in enumerate(votes)], axis=0)
+        self._votes += np.roll(self._hints.headings, -round(self._squared / _STEP))
         self._heading = self._snapped(self._squared + _STEP * float(self._votes.argmax()))
         return float(guess.rough.mean())
 

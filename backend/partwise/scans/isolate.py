@@ -1,4 +1,4 @@
-"""Chooses the reading of a scan in which the frame finder sees one upright piece of furniture."""
+"""Finds the one piece that a scan is meant to show: among its surroundings, or alone."""
 
 from dataclasses import replace
 
@@ -6,57 +6,72 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import Doubt, PartwiseError
-from ..core.transforms import upright
+from ..core.options import FURNITURE
 from ..geometry.headings import own_frame, square_heading
 from ..models.frame_finder import VERDICTS, FrameFinder
+from ..models.pack import Pack
 from ..models.tensors import to_array
-from .frames import QUARTER, ask, off_square
+from .frames import ask, off_square
+from .glance import Impression, glance
+from .picking import pick
 from .scan import Scan
-from .survey import Survey
+from .survey import Survey, study
 
-_UPRIGHT, _STRANGE = VERDICTS.index("z"), len(VERDICTS) - 1
+_UPRIGHT = VERDICTS.index("z")
 _FINE, _CONVINCING = 0.3, 0.85  # chances of being upright: of the plain reading, and of any other
-_HOPELESS = 0.02  # a scan that is less likely to be upright from every side is turned, or else doubted
-_SURELY_STRANGE = 0.9
+_SURROUNDED, _SURELY_SURROUNDED, _NO_FURNITURE = 0.5, 0.9, 0.75  # chances, at a glance
+_TURNED = np.cos(np.radians(40))
 
 
-def isolate(points: Floats, up: str | None, force: bool, model: FrameFinder) -> Scan:
-    survey, up_is_known = Survey(points, up or "z"), up is not None
-    plain = survey.as_given()
-    if plain.is_flat:
-        raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")
-    if _is_upright(plain, _FINE, model):
-        return plain
-    chances = _chances(plain, 4, model)
-    hopeless = chances[:, _UPRIGHT].max() < _HOPELESS
-    others = list(survey.on_other_floors(level=up_is_known))
-    if plain.backdrops:
-        others.append(survey.without_floor())
-    elif hopeless and not up_is_known:
-        others.append(
-            replace(plain, levelling=upright(VERDICTS[chances[0, :_STRANGE].argmax()]) @ plain.levelling)
-        )
-    if convincing := next((other for other in others if _is_upright(other, _CONVINCING, model)), None):
-        return convincing
-    floored = (scan for scan in (plain, *others) if scan.backdrops and scan.backdrops[0].is_certain)
-    if not force and any(
-        scan.crowded for scan in floored if scan is plain or chances[0, _UPRIGHT] < _HOPELESS
-    ):
-        raise Doubt("The scan holds several things, as a room does. Select or crop it to one piece.")
-    if not force and (hopeless or chances[:, _STRANGE].mean() > _SURELY_STRANGE):
+def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack: Pack) -> Scan:
+    studied = study(points)
+    _require_depth(Scan(studied[::10], np.eye(4)))
+    first = glance(studied, up, pack.glancer)
+    # The piece finder knows only furniture, and a user's pack may have learned other things.
+    knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
+    if at is not None or first.scenes["surroundings"] > _SURROUNDED:
+        try:
+            return pick(points, studied, first, at, force, pack)
+        except Doubt:
+            if at is not None or (not force and first.scenes["surroundings"] > _SURELY_SURROUNDED):
+                raise
+    seen_up = first.levelling[2, :3]
+    survey = Survey(points, up or ("z" if seen_up[2] > _TURNED else seen_up), studied)
+    scan, is_upright = _best_reading(survey, up is not None, pack.frame_finder)
+    if not force and _is_strange(first, is_upright, knows_more):
         raise Doubt(
-            "This does not look like one upright piece of furniture. If it is a room, select or crop one"
-            " piece. If it is tilted, turn it or state its up axis."
+            "This does not look like a piece of furniture. If it is tilted, turn it or state its up axis."
         )
-    return plain
+    return replace(scan, kind="" if knows_more else FURNITURE[first.kinds.argmax()])
+
+
+def _require_depth(scan: Scan) -> None:
+    if scan.is_flat:
+        raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")
+
+
+def _is_strange(first: Impression, is_upright: bool, knows_more: bool) -> bool:
+    if knows_more:
+        return not is_upright
+    return first.scenes["no furniture"] > (_NO_FURNITURE if is_upright else 1 - _NO_FURNITURE)
+
+
+def _best_reading(survey: Survey, up_is_known: bool, model: FrameFinder) -> tuple[Scan, bool]:
+    """Of a lone piece; and whether the frame finder sees an upright piece in it."""
+    plain = survey.as_given()
+    _require_depth(plain)
+    if _is_upright(plain, _FINE, model):
+        return plain, True
+    others = [*survey.on_other_floors(level=up_is_known), *[survey.without_floor()] * bool(plain.ground)]
+    convincing = next((other for other in others if _is_upright(other, _CONVINCING, model)), None)
+    return convincing or plain, bool(convincing)
 
 
 def _is_upright(scan: Scan, least: float, model: FrameFinder) -> bool:
-    return not scan.crowded and not scan.is_flat and _chances(scan, 1, model)[0, _UPRIGHT] > least
-
-
-def _chances(scan: Scan, turns: int, model: FrameFinder) -> Floats:
-    """Of each of VERDICTS, at so many quarter turns. The first row is in the scan's own axes."""
-    squared = off_square(square_heading(scan.sample[:2000]))
-    frames = [own_frame(scan.sample, squared + QUARTER * turn) for turn in np.arange(turns)]
-    return to_array(ask(model, scan.sample, frames, mirrored=turns > 1).verdicts.softmax(dim=1))
+    if scan.is_flat:
+        return False
+    frame = own_frame(scan.sample, off_square(square_heading(scan.sample[:2000])))
+    return (
+        to_array(ask(model, scan.sample, [frame], mirrored=False).verdicts.softmax(dim=1))[0, _UPRIGHT]
+        > least
+    )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -10,11 +11,22 @@ from ..core.arrays import Floats, Mask
 from ..core.transforms import apply
 from ..geometry.envelope import Envelope
 from ..geometry.points import diagonal, normalising, resample, spacing, thin, tree
-from .floors import Backdrop
+from .finding import Found
+from .floors import Floor
 
 SAMPLE_POINTS = 12288  # what the networks read
 _SPACING = 0.003
 _BESIDE = 0.017  # of the diagonal: a point this near to the object's is one of them
+
+
+class Setting(NamedTuple):
+    """What the piece finder saw of a piece with surroundings. Points are in the user's coordinates."""
+
+    found: Found
+    points: Floats  # on it and around it
+    own: Mask
+    obstacles: Floats  # on walls and on other furniture
+    offer: str  # a sentence that names the other pieces, if there are any
 
 
 @dataclass(frozen=True)
@@ -26,8 +38,9 @@ class Scan:
 
     body: Floats  # enough of the object's points, in the user's coordinates
     levelling: Floats  # (4, 4): turns it Z up, and puts a floor at z = 0
-    backdrops: tuple[Backdrop, ...] = ()  # the floor, if there is one, and then the walls
-    crowded: bool = False  # several things stand on the floor
+    ground: Floor | None = None  # that a lone piece stands on
+    setting: Setting | None = None
+    kind: str = ""  # of furniture that it was taken for
 
     @cached_property
     def to_upright(self) -> Floats:
@@ -37,7 +50,13 @@ class Scan:
     @property
     def floor(self) -> float | None:
         """Its height, upright."""
-        return float((self.to_upright @ np.linalg.inv(self.levelling))[2, 3]) if self.backdrops else None
+        known = self.ground or self.setting
+        return float((self.to_upright @ np.linalg.inv(self.levelling))[2, 3]) if known else None
+
+    @cached_property
+    def obstacles(self) -> Floats:
+        """Upright: where it cannot be."""
+        return apply(self.to_upright, self.setting.obstacles) if self.setting else np.empty((0, 3))
 
     @cached_property
     def sample(self) -> Floats:
@@ -70,10 +89,12 @@ class Scan:
     def holds(self, points: Floats) -> Mask:
         """Which of these points, in the user's coordinates, are the object's."""
         kept = self._envelope.holds(points)
-        for backdrop in self.backdrops:
-            kept &= backdrop.clears(points)
+        if self.ground:
+            kept &= self.ground.clears(points)
+        if self.setting:
+            kept[kept] = self.setting.own[tree(self.setting.points).query(points[kept])[1]]
         return kept
 
     @cached_property
     def _envelope(self) -> Envelope:
-        return Envelope(self.body, _BESIDE * diagonal(self.body))
+        return Envelope(self.body, _BESIDE * (3 if self.setting else 1) * diagonal(self.body))

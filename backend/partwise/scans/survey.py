@@ -1,4 +1,4 @@
-"""A user's scan, checked and made ready for the models."""
+"""A scan's points, and the floor that a lone piece may stand on."""
 
 from collections.abc import Iterator
 
@@ -10,8 +10,8 @@ from ..core.errors import PartwiseError
 from ..core.options import MIN_POINTS
 from ..core.transforms import apply, upright
 from ..geometry.points import subsample
-from .clean import main_object, usable_shape, without_strays
-from .floors import Backdrop, backdrops
+from .clean import usable_shape, without_strays
+from .floors import Floor, floors
 from .scan import Scan
 
 _FACE_SAMPLES = 60_000
@@ -19,20 +19,14 @@ _STUDIED = 100_000  # points decide what is what; all others follow them
 
 
 class Survey:
-    """A scan's points, and the planes among them."""
+    """The readings of a scan of one piece: without a floor, or on one of the planes among its points."""
 
-    def __init__(self, points: Floats, up: str | Floats) -> None:
-        self.points = points
-        random = np.random.default_rng(0)
-        _require_enough(self.points)
-        self.studied = without_strays(subsample(self.points, _STUDIED, random))
-        _require_enough(self.studied)
-        self.turn = upright(up)
-        found = backdrops(apply(self.turn, self.studied), random)
-        self._level = [backdrop.is_level for backdrop in found]
-        self._backdrops = [
-            backdrop._replace(normal=backdrop.normal @ self.turn[:3, :3]) for backdrop in found
-        ]
+    def __init__(self, points: Floats, up: str | Floats, studied: Floats | None = None) -> None:
+        self._points, self._turn = points, upright(up)
+        self._studied = study(points) if studied is None else studied
+        found = floors(apply(self._turn, self._studied), np.random.default_rng(0))
+        self._level = [floor.is_level for floor in found]
+        self._planes = [floor._replace(normal=floor.normal @ self._turn[:3, :3]) for floor in found]
 
     def as_given(self) -> Scan:
         """The plain reading: up is as stated, and only an unmistakable floor is one."""
@@ -40,44 +34,44 @@ class Survey:
         return (floor and floor.is_certain and self._standing_on(floor)) or self.without_floor()
 
     def without_floor(self) -> Scan:
-        return Scan(self.studied, self.turn)
+        return Scan(self._studied, self._turn)
 
     def on_other_floors(self, level: bool) -> Iterator[Scan]:
         """Readings with a less certain floor: a `level` one, or one in any direction."""
-        floors = (floor for floor in self._floors(level) if floor.beyond > 0.05)
-        return filter(None, map(self._standing_on, floors))
+        return filter(
+            None, (self._standing_on(floor) for floor in self._floors(level) if floor.beyond > 0.05)
+        )
 
-    def _floors(self, level: bool) -> Iterator[Backdrop]:
-        return (b for b, is_level in zip(self._backdrops, self._level, strict=True) if is_level or not level)
+    def _floors(self, level: bool) -> Iterator[Floor]:
+        return (
+            floor for floor, is_level in zip(self._planes, self._level, strict=True) if is_level or not level
+        )
 
-    def _standing_on(self, floor: Backdrop) -> Scan | None:
-        # A wall is upright, and reaches well past the piece; its back or its headboard does not.
-        walls = [b for b in self._backdrops if abs(b.normal @ floor.normal) < 0.15 and b.is_certain]
-        behind = (floor, *(wall for wall in walls if self._spans(wall, floor)))
-        clear = self.points[np.logical_and.reduce([backdrop.clears(self.points) for backdrop in behind])]
+    def _standing_on(self, floor: Floor) -> Scan | None:
+        clear = self._points[floor.clears(self._points)]
         if len(clear) < MIN_POINTS:
             return None
         body = without_strays(subsample(clear, _STUDIED, np.random.default_rng(0)))
-        own, crowded = main_object(apply(floor.levelling(), body))
-        body = body[own]
-        return Scan(body, floor.levelling(), behind, crowded) if len(body) >= MIN_POINTS else None
-
-    def _spans(self, wall: Backdrop, floor: Backdrop) -> bool:
-        along = self.studied @ np.cross(wall.normal, floor.normal)
-        on_wall, on_floor = ~wall.clears(self.studied), ~floor.clears(self.studied)
-        upper, outer = along[on_wall & ~on_floor], along[on_floor & ~on_wall]
-        return bool(len(upper) and len(outer) and np.ptp(upper) > 0.8 * np.ptp(outer))
+        return Scan(body, floor.levelling(), floor) if len(body) >= MIN_POINTS else None
 
 
-def surface_points(capture: Capture) -> Capture:
+def study(points: Floats) -> Floats:
+    """Some of the points, and no strays."""
+    _require_enough(points)
+    studied = without_strays(subsample(points, _STUDIED, np.random.default_rng(0)))
+    _require_enough(studied)
+    return studied
+
+
+def surface_points(capture: Capture, count: int = _FACE_SAMPLES) -> Capture:
     """The vertices and, since a face can be large, points on the faces too."""
     mesh, valid = usable_shape(capture.mesh)
     colours = capture.vertex_colours()
-    colours = None if colours is None else colours[valid]
+    colours = colours if colours is None or valid.all() else colours[valid]
     if not len(mesh.faces):
         return Capture.cloud(mesh.vertices, colours)
     values = mesh.vertices if colours is None else np.hstack([mesh.vertices, colours])
-    values = np.vstack([values, mesh.sample(_FACE_SAMPLES, np.random.default_rng(0), values)])
+    values = np.vstack([values, mesh.sample(count, np.random.default_rng(0), values)])
     return Capture.cloud(values[:, :3], None if colours is None else values[:, 3:].round().astype(np.uint8))
 
 

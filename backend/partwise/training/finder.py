@@ -1,4 +1,4 @@
-"""What the piece finder learns from simulated rooms."""
+"""What the piece finder and the glancer learn from simulated rooms."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..core.arrays import Indices
+from ..models.glancer import Glancer
 from ..models.piece_finder import HARMONICS, Cells, PieceFinder, furniture_logits, proposals
 from ..models.tensors import to_tensor
 from .data.corpus import Corpus
@@ -23,9 +24,8 @@ _WEIGHTS = {
 
 
 def finder_losses(
-    model: PieceFinder, rooms: Sequence[Corpus], lone: Sequence[Corpus], batch: int,
-    random: np.random.Generator, progress: float,
-) -> Losses:  # fmt: skip
+    model: PieceFinder, rooms: Sequence[Corpus], batch: int, random: np.random.Generator, progress: float
+) -> Losses:
     excerpts = [excerpt(rooms, random) for _ in range(batch)]
     voxels = model.voxels([each.points for each in excerpts])
     scans = zip(*(values.split(np.diff(voxels.starts).tolist()) for values in model(voxels)), strict=True)
@@ -35,10 +35,9 @@ def finder_losses(
             _excerpt_losses(model, Cells(*cells), seen, own - 8 * start, random)
             for cells, seen, own, start in zip(scans, excerpts, slots, voxels.starts, strict=False)
         ]
-    losses = {
+    return {
         name: weight * torch.stack([row[name] for row in rows]).mean() for name, weight in _WEIGHTS.items()
     }
-    return losses | _glance_losses(model, rooms, lone, max(batch // 2, 1), random)
 
 
 def _excerpt_losses(
@@ -110,17 +109,20 @@ def _ramp(overlap: Tensor) -> Tensor:
     return ((overlap - 0.25) / 0.7).clamp(0, 1)
 
 
-def _glance_losses(
-    model: PieceFinder,
-    rooms: Sequence[Corpus],
-    lone: Sequence[Corpus],
-    batch: int,
-    random: np.random.Generator,
-) -> Losses:
-    clouds, scenes, ups, scales = zip(*(glimpse(rooms, lone, random) for _ in range(batch)), strict=True)
-    guess, known = model.glance(model.voxels(clouds)), to_tensor(np.isfinite(scales), model)
+def glance_losses(
+    model: Glancer, rooms: Sequence[Corpus], lone: Sequence[Corpus], batch: int,
+    random: np.random.Generator, progress: float,
+) -> Losses:  # fmt: skip
+    clouds, scenes, ups, units, kinds = zip(
+        *(glimpse(rooms, lone, random) for _ in range(batch)), strict=True
+    )
+    guess, known = model(clouds), to_tensor(np.isfinite(units), model)
+    wrong = functional.cross_entropy(
+        guess.kind, to_tensor(kinds, model).long(), ignore_index=-1, reduction="none"
+    )
     return {
-        "scene": 0.3 * functional.cross_entropy(guess.scene, to_tensor(scenes, model).long()),
-        "up": 0.15 * functional.cross_entropy(guess.up, to_tensor(ups, model).long()),
-        "scale": 0.8 * ((guess.scale - to_tensor(np.nan_to_num(scales), model)).abs() * known).mean(),
+        "scene": functional.cross_entropy(guess.scene, to_tensor(scenes, model).long()),
+        "up": 0.5 * functional.cross_entropy(guess.up, to_tensor(ups, model).long()),
+        "kind": 0.5 * wrong.mean(),
+        "unit": 3 * ((guess.unit - to_tensor(np.nan_to_num(units), model)).abs() * known).mean(),
     }

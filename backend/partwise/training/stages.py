@@ -8,8 +8,10 @@ from torch import nn
 
 from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder
+from ..models.glancer import Glancer
+from ..models.piece_finder import PieceFinder
 from ..models.spa_vae.model import SpaVae
-from . import completer, generator
+from . import completer, finder, generator
 from .data.corpus import Corpus
 from .loop import Objective, Stage
 
@@ -72,6 +74,26 @@ def scan_stage(
 
     name = "frame" if isinstance(model, FrameFinder) else "completer"
     return _stage(name, model, losses, scans, budgets[name], (), half_precision=True)
+
+
+def finder_stage(model: PieceFinder, rooms: Split[Sequence[Corpus]], budgets: Mapping[str, Budget]) -> Stage:
+    def losses(corpora: Sequence[Corpus], batch: int) -> Objective:
+        return partial(finder.finder_losses, model, corpora, batch)
+
+    return _stage("finder", model, losses, rooms, budgets["finder"], (), half_precision=True)
+
+
+def glance_stage(
+    model: Glancer,
+    rooms: Split[Sequence[Corpus]],
+    lone: Split[Sequence[Corpus]],
+    budgets: Mapping[str, Budget],
+) -> Stage:
+    def losses(corpora: Sequence[Corpus], batch: int) -> Objective:
+        alone = lone.training if corpora is rooms.training else lone.held_out
+        return partial(finder.glance_losses, model, corpora, alone, batch)
+
+    return _stage("glance", model, losses, rooms, budgets["glance"], (), half_precision=True)
 
 
 def _stage(

@@ -9,6 +9,7 @@ from ...core.mesh import Mesh, join
 from ...core.superquadric import tessellate
 from ...core.transforms import Z, affine, rotation, translation
 from ...geometry.points import bounds
+from .rooms.solids import sheet
 
 
 def lumps(random: np.random.Generator) -> Mesh:
@@ -32,7 +33,7 @@ def vessel(random: np.random.Generator) -> Mesh:
     radii = np.interp(np.linspace(0, 4, 22), np.arange(5), knots)
     angles = np.linspace(0, 2 * np.pi, 24)
     rings = np.pad(radii, 1)[:, None] * np.exp(1j * angles)
-    return _sheet(np.stack([rings.real, rings.imag, np.tile(heights[:, None], 24)], axis=-1))
+    return sheet(np.stack([rings.real, rings.imag, np.tile(heights[:, None], 24)], axis=-1))
 
 
 def ground(random: np.random.Generator) -> Mesh:
@@ -44,7 +45,7 @@ def ground(random: np.random.Generator) -> Mesh:
     hills, edge = (
         np.sin(places @ random.normal(0, 4, (2, 6)) + random.uniform(0, 7, 6)).mean(axis=-1) for _ in range(2)
     )
-    land = _sheet(np.dstack([places, random.uniform(0.005, 0.2) * hills]))
+    land = sheet(np.dstack([places, random.uniform(0.005, 0.2) * hills]))
     ragged = (np.linalg.norm(places, axis=-1) + edge < random.uniform(0.9, 1.8)).ravel()
     things = [
         lumps(random).moved(
@@ -53,16 +54,6 @@ def ground(random: np.random.Generator) -> Mesh:
         for _ in range(random.integers(7))
     ]
     return join([land.only(ragged[land.faces].any(axis=1))[0], *things])
-
-
-def _sheet(grid: np.ndarray) -> Mesh:
-    """Through (n, n, 3) points."""
-    side = len(grid)
-    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    return Mesh(
-        grid.reshape(-1, 3),
-        np.vstack([corners + np.array(steps) for steps in ((0, 1, side), (1, side + 1, side))]),
-    )
 
 
 def room(furniture: Callable[[np.random.Generator], Mesh], random: np.random.Generator) -> Mesh:
@@ -79,4 +70,4 @@ def room(furniture: Callable[[np.random.Generator], Mesh], random: np.random.Gen
     for start in random.permutation(4)[: random.integers(5)]:
         foot = corners[[start, start - 1]]
         sheets.append(np.vstack([foot, foot[::-1] + np.array([0, 0, height])]))
-    return join(things + [Mesh(sheet, np.array([(0, 1, 2), (0, 2, 3)])) for sheet in sheets])
+    return join(things + [Mesh(quad, np.array([(0, 1, 2), (0, 2, 3)])) for quad in sheets])

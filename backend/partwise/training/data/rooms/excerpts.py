@@ -1,4 +1,4 @@
-"""What the piece finder is shown: parts of simulated rooms, and glances at scans of any kind."""
+"""Parts of simulated rooms for the piece finder, and scans of any kind for the glancer."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from numpy.random import Generator
 from ....core.arrays import Floats, Indices, Mask
 from ....core.options import FURNITURE, UP_AXES
 from ....core.transforms import X, Y, Z, apply, rotation, scaling, translation, upright
-from ....geometry.points import bounds, robust_diagonal
-from ....models.piece_finder import GLANCE_SIZE, LABELS, SCENES
+from ....geometry.points import bounds
+from ....models.glancer import POINTS, SCENES
+from ....models.piece_finder import LABELS
 from ..corpus import Corpus
 from ..damage import draw_examples
 from .solids import waves
@@ -32,13 +33,14 @@ class Excerpt(NamedTuple):
 
 
 class Glimpse(NamedTuple):
-    points: Floats  # with the diagonal GLANCE_SIZE
+    points: Floats
     scene: int
     up: int
-    scale: float  # the log of what brings it back to metres, or NaN
+    unit: float  # its log, in metres; or NaN
+    kind: int  # of a lone piece, or -1
 
 
-def excerpt(rooms: Sequence[Corpus], random: Generator, widest: float = 4.2) -> Excerpt:
+def excerpt(rooms: Sequence[Corpus], random: Generator, widest: float = 4.2, most: int = 10**6) -> Excerpt:
     sizes = np.array([len(corpus) for corpus in rooms])
     corpus = rooms[int(random.choice(len(rooms), p=sizes / sizes.sum()))]
     record = corpus[random.integers(len(corpus))]
@@ -48,20 +50,21 @@ def excerpt(rooms: Sequence[Corpus], random: Generator, widest: float = 4.2) -> 
     pieces = np.flatnonzero((record["labels"] >= FIRST_PIECE) & (totals > 60))
     turn = rotation(Z, random.uniform(0, 7) * (random.random() < 0.7))[:3, :3].astype(np.float32)
     turned = turn @ points.T
-    if len(pieces) and random.random() < _SELECTIONS:
+    if len(pieces) and random.random() < _SELECTIONS * min(widest, 6) / widest:
         weights = totals[pieces] ** 0.4
         own = turned[:, things == random.choice(pieces, p=weights / weights.sum())]
         below, above = random.uniform(0.03, random.choice([0.3, 0.7, 1.0]), (2, 3))
         low, high = own.min(axis=1) - below - (0, 0, 9), own.max(axis=1) + above
     else:
         middle, half = turned[:, 0] * (0.7, 0.7, 0), random.uniform(1.1, widest / 2, 2)
-        low, high = middle - (*half, 9), middle + np.array([*half, random.uniform(1.6, 3.2)])
+        low, high = middle - (*half, 9), middle + np.array([*half, random.uniform(1.6, 3.6)])
     kept = ((turned > low[:, None]) & (turned < high[:, None])).all(axis=0)
     if random.random() < 0.1:  # the floor was cut away, or not selected
         kept &= points[:, 2] > random.uniform(0.02, 0.1)
     if kept.sum() < 300:
-        return excerpt(rooms, random, widest)
+        return excerpt(rooms, random, widest, most)
     held = np.bincount(things[kept], minlength=len(totals)) / totals.clip(1)
+    kept = np.flatnonzero(kept)[:most]
     whole = Excerpt(
         points[kept], things[kept], 0 * points[kept, 2], record["labels"], record["centres"],
         record["headings"], held,
@@ -70,7 +73,7 @@ def excerpt(rooms: Sequence[Corpus], random: Generator, widest: float = 4.2) -> 
 
 
 def _distorted(seen: Excerpt, random: Generator) -> Excerpt:
-    """Mirrored, stretched and tilted, with a warped floor. Most stay square, as the finder squares scans up."""
+    """Mirrored, stretched and tilted, with a warped floor. Most stay square, as scans are squared up."""
     mirror, scale = random.choice([-1, 1]), np.exp(random.normal(0, 0.06))
     turn = np.pi / 2 * random.integers(4) + random.normal(0, 0.025 if random.random() < 0.8 else 2)
     tilt = random.normal(0, random.choice([0.005, 0.02, 0.05]), 2)
@@ -93,17 +96,16 @@ def _distorted(seen: Excerpt, random: Generator) -> Excerpt:
 def glimpse(rooms: Sequence[Corpus], lone: Sequence[Corpus], random: Generator) -> Glimpse:
     """`lone` holds scans of one thing each, which need not be furniture."""
     if random.random() < 0.5:
-        seen = excerpt(rooms, random, random.choice([4.2, 12]))
-        points, scale, scene = seen.points[:12_000], -np.log(seen.scale), _scene(seen)
+        seen = excerpt(rooms, random, random.choice([4.2, 16]), POINTS)
+        points, scene, unit, kind = seen.points, _scene(seen), -np.log(seen.scale), -1
     else:
         (example,) = draw_examples(lone, 1, random)
         turn = np.pi / 2 * random.integers(4) + random.normal(0, 0.025 if random.random() < 0.8 else 2)
-        points = apply(rotation(Z, turn), _staged(example.scan[:6000], example.whole[:, 2].min(), random))
-        scale, scene = np.nan, "lone piece" if example.category else "no furniture"
+        points = apply(rotation(Z, turn), _staged(example.scan[:POINTS], example.whole[:, 2].min(), random))
+        scene, unit = "lone piece" if example.category else "no furniture", np.nan
+        kind = FURNITURE.index(example.category) if example.category in FURNITURE else -1
     up = random.choice(UP_AXES) if random.random() < 0.35 else "z"
-    shrink = GLANCE_SIZE / robust_diagonal(points) * np.exp(random.normal(0, 0.05))
-    points = (points @ upright(up)[:3, :3]) * shrink + random.uniform(0, 0.64, 3)
-    return Glimpse(points, SCENES.index(scene), UP_AXES.index(up), scale - np.log(shrink))
+    return Glimpse(points @ upright(up)[:3, :3], SCENES.index(scene), UP_AXES.index(up), unit, kind)
 
 
 def _scene(seen: Excerpt) -> str:
@@ -118,11 +120,11 @@ def _staged(points: Floats, floor: float, random: Generator) -> Floats:
     low, high = bounds(points)
     if random.random() < 0.35:
         margins = random.uniform(0.03, 0.6, (2, 2))
-        ground = random.uniform(low[:2] - margins[0], high[:2] + margins[1], (random.integers(1500, 6000), 2))
+        ground = random.uniform(low[:2] - margins[0], high[:2] + margins[1], (random.integers(1500, 8000), 2))
         if random.random() < 0.4:
             reach = (ground - ground.mean(axis=0)) / np.ptp(ground, axis=0)
             ground = ground[np.linalg.norm(reach, axis=1) < 0.5]
         heights = floor + random.normal(0, random.choice([0.0005, 0.002, 0.004]), len(ground))
         points = np.vstack([points, np.column_stack([ground, heights])])
     strays = random.uniform(low - 0.4, high + 0.4, (int(len(points) * random.choice([0, 0, 0.002, 0.01])), 3))
-    return random.permutation(np.vstack([points, strays]))
+    return np.vstack([points, strays])[random.permutation(len(points) + len(strays))]

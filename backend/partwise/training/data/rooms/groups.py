@@ -43,6 +43,7 @@ def _drawn_up(chair: Thing, x: float, edge: float, show: Showroom, mess: float) 
 
 def dining(show: Showroom) -> list[Thing]:
     depth, is_bar = show.between(0.65, 1.3), show.chance(0.08)
+    depth = depth / 2 if is_bar and show.chance(0.5) else depth
     width = depth if show.chance(0.3) else show.between(1.1, 2.2 if show.chance(0.8) else 3.8)
     table = show.table(width, depth, show.between(0.9, 1.1) if is_bar else show.between(0.7, 0.78))
     seat = show.any("stool") if is_bar or show.chance(0.05) else show.chair()
@@ -58,25 +59,29 @@ def dining(show: Showroom) -> list[Thing]:
 
 
 def office(show: Showroom) -> list[Thing]:
-    width = show.between(0.9, 2 if show.chance(0.75) else 3.6)
+    width = show.between(0.9, 2 if show.chance(0.6) else 4)
     depth, height = show.between(0.5, 0.95), show.between(0.7, 0.78)
     desk, gap, things = show.desk(width, depth, height), show.between(0.03, 0.4), []
     for n in range(2 if width < 1.9 and show.chance(0.3) else 1):
-        place = _laden(desk, show, 8)
-        for x in np.linspace(-width / 2, width / 2, 3 + (width > 2))[1:-1]:
+        place = _laden(desk, show, show.random.choice([6, 16]))
+        for x in np.linspace(-width / 2, width / 2, 3 + (width > 2) + (width > 3))[1:-1]:
             chair = show.office_chair() if show.chance(0.5) else show.chair()
             drawn = _drawn_up(chair, -x, depth / 2, show, show.random.choice([0.15, 0.5, 1.3]))
             place += [drawn.at(turn=np.pi)] * show.chance(0.85)
             place += [Thing(props.screen(show.random)).at(x, depth / 4, height)] * show.chance(0.6)
-        if show.chance(0.35):
-            under = show.cabinet(0.4, 0.5, 0.62) if show.chance(0.4) else Thing(props.suitcase(show.random))
-            place.append(under.at(show.random.choice([-1, 1]) * (width / 2 - 0.28)))
+        if show.chance(0.3):
+            place.append(show.cabinet(0.4, 0.5, 0.64).at(show.random.choice([-1, 1]) * (width / 2 - 0.28)))
+        for x in show.random.uniform(0.2 - width / 2, width / 2 - 0.2, show.random.poisson(0.5 * width)):
+            stowed = Thing(any_of(props.UNDER_DESKS, show.random)(show.random))
+            place.append(stowed.sized(height=min(stowed.size[2], 0.6)).at(x))
+        if show.chance(0.15):
+            place.append(Thing(props.ledge(show.random)).at(0, depth / 2 - 0.1, 0.3))
         things += [thing.at(n * (width + gap)) for thing in place]
     return things
 
 
 def _side_table(show: Showroom) -> list[Thing]:
-    width = show.between(0.38, 0.8)
+    width = show.between(0.38, 0.7 if show.chance(0.6) else 1.05)
     return _laden(show.table(width, width * show.between(0.8, 1.2), show.between(0.38, 0.65)), show)
 
 
@@ -97,7 +102,7 @@ def lounge(show: Showroom) -> list[Thing]:
     sofa, armchair = show.sofa(), show.armchair()
     ends = [[_side_table(show)] * show.chance(0.3) for _ in range(2)]
     things = _in_a_row([*ends[0], _strewn(sofa, 0.44, show), *ends[1]], show, 0.15)
-    width, depth = show.between(0.6, 1.4), show.between(0.45, 0.95)
+    width, depth = show.between(0.6, 1.45), show.between(0.45, 1.2)
     middle = -min(sofa.size[1], 1.4) - show.between(0.2, 0.6) - depth / 2
     if show.chance(0.8):
         table = show.table(width, depth, show.between(0.33, 0.55))
@@ -110,7 +115,7 @@ def lounge(show: Showroom) -> list[Thing]:
 
 
 def waiting(show: Showroom) -> list[Thing]:
-    seat = show.armchair() if show.chance(0.55) else show.chair()
+    seat = show.armchair() if show.chance(0.65) else show.chair()
     members = [_side_table(show) if show.chance(0.22) else [seat] for _ in range(show.random.integers(2, 5))]
     return _in_a_row(members, show, show.random.choice([0.04, 0.3]))
 
@@ -151,6 +156,6 @@ def fixture(show: Showroom) -> list[Thing]:
 
 # How often each is drawn, and how often it then stands against a wall.
 GROUPS: dict[Group, tuple[float, float]] = {
-    dining: (2.2, 0.2), office: (2.2, 0.8), lounge: (1.8, 0.65), waiting: (1.3, 0.6), bedroom: (1.7, 0.97),
+    dining: (2.2, 0.2), office: (2.6, 0.8), lounge: (2.2, 0.65), waiting: (1.8, 0.55), bedroom: (1.7, 0.97),
     storage: (2.4, 0.93), single: (1.8, 0.4), fixture: (3, 1),
 }  # fmt: skip

@@ -58,17 +58,17 @@ class _Plan:
 
 def furnished(show: Showroom) -> Room:
     random = show.random
-    half = random.uniform((1.7, 1.5), (3.2, 2.7))
+    half = random.uniform((1.7, 1.5), (4.6, 3.8) if show.chance(0.4) else (3.2, 2.7))
     plan, shares = _Plan(half, show), {group: share for group, (share, _) in GROUPS.items()}
-    for _ in range(random.integers(5, 12)):
+    for _ in range(round(show.between(0.9, 2.2) * min(half.prod(), 9))):
         group = any_of(shares, random)
         plan.place(group(show), show.chance(GROUPS[group][1]))
-    for _ in range(random.poisson(show.between(0, 9))):
+    for _ in range(random.poisson(show.between(0, 13))):
         plan.place([Thing(any_of(props.ON_FLOORS, random)(random))], show.chance(0.5))
     things = [*plan.things, Thing(box((*2 * half + 3, 0.1), (0, 0, -0.1)), "floor")]
     if show.chance(0.9):  # else it is a part of a hall, or out of doors
         furniture = len(plan.things)
-        for _ in range(random.integers(9)):
+        for _ in range(random.integers(12)):
             plan.place([Thing(any_of(props.ON_WALLS, random)(random))], at_wall=True, hangs=True)
         things += plan.things[furniture:] + _walls(half, show)
     if show.chance(0.25):

@@ -116,7 +116,7 @@ class Showroom:
     def sofa(self, width: float = 0) -> Thing:
         if self.chance(0.5) and (sofa := self.any("sofa")).size[1] < (1.15 if width else 9):
             return sofa.sized(width)
-        width, depth = width or self.between(1.3, 2.6), self.between(0.7, 1)
+        width, depth = width or self.between(1.3, 3), self.between(0.7, 1)
         seat, height, lift = self.between(0.38, 0.48), self.between(0.66, 0.98), self.between(0, 0.2)
         back, arm, soft = self.between(0.1, 0.3), self.between(0.05, 0.24), self.between(0.08, 0.45)
         parts = [
@@ -127,8 +127,8 @@ class Showroom:
         arm_height = min(self.between(0.54, 0.78), height) - lift
         for side in (-1, 1) if self.chance(0.85) else ():
             parts.append(cushion((arm, depth, arm_height), (side * (width - arm) / 2, 0, lift), soft))
-        if width > 2 and self.chance(0.4):  # round a corner
-            side, reach = self.random.choice([-1, 1]), self.between(0.6, 1.5)
+        if width > 1.9 and self.chance(0.45):  # round a corner
+            side, reach = self.random.choice([-1, 1]), self.between(0.6, 1.9)
             x, y = side * (width - depth) / 2, -(depth + reach) / 2 + 0.05
             parts.append(cushion((depth, reach + 0.1, seat - lift), (x, y, lift), soft / 2))
             if self.chance(0.7):
@@ -137,10 +137,20 @@ class Showroom:
         return Thing(join(parts), "sofa").sized()
 
     def table(self, width: float, depth: float, height: float) -> Thing:
-        if self.chance(0.55) and 0.6 < (table := self.any("table")).size[2] / height < 1.25:
+        if (
+            self.chance(0.55 if height > 0.62 else 0.35)
+            and 0.6 < (table := self.any("table")).size[2] / height < 1.25
+        ):
             return table.sized(width, depth, height * table.size[2] / np.clip(table.size[2], 0.3, 0.8))
         top = self.between(0.025, 0.12 if height < 0.6 else 0.06)
         parts, style = [box((width, depth, top), (0, 0, height - top))], self.random.random()
+        if self.chance(0.08):  # of glass, so that only its frame is seen
+            parts = [
+                box((0.06, depth, top), (side * (width / 2 - 0.03), 0, height - top)) for side in (-1, 1)
+            ]
+            parts += [
+                box((width, 0.06, top), (0, side * (depth / 2 - 0.03), height - top)) for side in (-1, 1)
+            ]
         if style < 0.4:
             parts += _legs(width, depth, height, self.between(0.03, 0.1))
             parts += [box((width - 0.1, depth - 0.1, 0.02), (0, 0, 0.15))] * self.chance(0.4 * (height < 0.6))

@@ -218,6 +218,7 @@ ON_TOPS: dict[Prop, float] = {papers: 4, bottle: 3, carton: 2, heap: 1.5, screen
 ON_FLOORS: dict[Prop, float] = {
     heap: 5, carton: 4, bin_: 4, suitcase: 2, plant: 1.2, floor_lamp: 1, person: 0.6, rods: 1, pillar: 0.3,
 }  # fmt: skip
+UNDER_DESKS: dict[Prop, float] = {suitcase: 3, bin_: 2, carton: 2, heap: 2}
 BY_WALLS: dict[Prop, float] = {
     kitchen: 1.6, radiator: 2, pillar: 2.5, open_door: 2, fridge: 0.8, machine: 1, toilet: 0.6, bathtub: 0.4,
     basin: 0.5, stairs: 0.5, partition: 1.5, bin_: 2,

@@ -63,7 +63,8 @@ class _Scanner:
     def walk_around(self) -> tuple[Floats, Indices]:
         random = self._random
         drift, reach = random.choice([0.002, 0.006, 0.014]), random.uniform(2.8, 4.5)
-        views = [self._view(self._eye(), 84, 0.62, reach) for _ in range(random.integers(12, 38))]
+        count = round(random.uniform(2.4, 6.5) * np.clip(self.room.half.prod(), 5, 9))
+        views = [self._view(self._eye(), 84, 0.62, reach) for _ in range(count)]
         swelling = 1 - random.uniform(0, 0.007)  # fusion makes things thicker
         points = np.vstack([eye + swelling * rays + random.normal(0, drift, 3) for eye, rays, _ in views])
         faces = np.concatenate([faces for *_, faces in views])

@@ -1,0 +1,1 @@
+"""From the pieces that were found in a room to whole, editable ones. All lengths are metres."""

@@ -1,0 +1,174 @@
+"""Runs the piece finder over a scan of any size, which is upright, squared up and in metres."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..core.arrays import Floats, Indices, Mask
+from ..core.options import FURNITURE
+from ..core.progress import Progress, quietly
+from ..core.transforms import MIRROR, Z, apply, rotation, translation
+from ..geometry.points import bounds, thin
+from ..models.devices import half_precision, on_every_core
+from ..models.piece_finder import HARMONICS, SURFACES, Cells, PieceFinder, proposals
+from ..models.tensors import to_array
+
+SPACING = 0.02  # metres between the points that it is given
+FLOOR, WALL, OTHER, PIECE = range(len(SURFACES))
+# It looks several times, as each turn and each shift of its grid makes other mistakes.
+_POSES = [
+    translation(np.array([0.21, 0.17, 0.1]) * look)
+    @ rotation(Z, look * np.pi / 2)
+    @ (MIRROR if look % 2 else np.eye(4))
+    for look in range(4)
+]
+_TILE, _RIM = 9.0, 1.6  # a tile answers for its square, and sees so far beyond it
+_SEED_SPACING = 0.22  # among the votes
+_LEAST_POINTS, _LEAST_CONFIDENCE = 40, 0.08
+_TAKEN = 0.4  # a proposal with more of it in better ones is the same piece again
+
+
+@dataclass(frozen=True)
+class Found:
+    points: Indices
+    confidence: float
+    whole: float  # the chance that the scan's edge does not cut it
+    kinds: Floats  # the chance of each of FURNITURE
+    headings: np.ndarray  # complex, for each of HARMONICS; the length is the certainty
+    floor: float
+    centre: Floats  # of the whole piece, seen or not
+
+    @property
+    def kind(self) -> str:
+        return FURNITURE[self.kinds.argmax()]
+
+    def heading_scores(self, headings: Floats) -> Floats:
+        return (np.exp(-1j * np.outer(headings, HARMONICS)) @ self.headings).real
+
+
+class Findings(NamedTuple):
+    pieces: list[Found]  # the surest first, and no two with one point
+    surfaces: Indices  # of each point: FLOOR, WALL, OTHER or PIECE
+
+
+class _Look(NamedTuple):
+    pose: Floats
+    cells: Cells
+    members: Tensor  # each point's cell
+    surfaces: Tensor  # (points, SURFACES) chances
+
+
+def find_pieces(points: Floats, model: PieceFinder, progress: Progress = quietly, looks: int = 4) -> Findings:
+    """`points` are SPACING apart."""
+    pieces, surfaces, tiles = [], np.full(len(points), OTHER), list(_tiles(points))
+    for number, (seen, own) in enumerate(tiles):
+        progress(number / len(tiles), "Finding furniture")
+        tile = _find_in_tile(points[seen], model, looks)
+        surfaces[seen[own]] = tile.surfaces[own]
+        for piece in tile.pieces:
+            if own[piece.points].mean() > 0.2:
+                pieces.append(replace(piece, points=seen[piece.points]))
+    return Findings(_without_repeats(pieces, len(points)), surfaces)
+
+
+def _tiles(points: Floats) -> Iterator[tuple[Indices, Mask]]:
+    """The points that each sees, and which of those are its own."""
+    low, high = bounds(points)[:, :2]
+    counts = np.ceil((high - low - 2 * _RIM) / _TILE).clip(1).astype(int)
+    half = (high - low) / counts / 2
+    for place in product(*map(range, counts)):
+        beyond = (np.abs(points[:, :2] - low - (2 * np.array(place) + 1) * half) - half).max(axis=1)
+        if (beyond < 0).any():
+            yield np.flatnonzero(beyond < _RIM), beyond[beyond < _RIM] <= 1e-6
+
+
+def _without_repeats(pieces: list[Found], count: int) -> list[Found]:
+    """Where tiles overlap, both find the piece."""
+    taken, kept = np.zeros(count, bool), []
+    for piece in sorted(pieces, key=lambda piece: -piece.confidence * (1 + piece.whole)):
+        if taken[piece.points].mean() < _TAKEN:
+            kept.append(replace(piece, points=piece.points[~taken[piece.points]]))
+            taken[piece.points] = True
+    return sorted(kept, key=lambda piece: -piece.confidence)
+
+
+def _find_in_tile(points: Floats, model: PieceFinder, count: int) -> Findings:
+    centring = translation(-bounds(points).mean(axis=0))
+    looks = on_every_core([partial(_look, points, pose @ centring, model) for pose in _POSES[:count]])
+    chances = torch.stack([look.surfaces for look in looks]).mean(dim=0)
+    surfaces = chances.argmax(dim=1).cpu().numpy()
+    likely = (chances[:, PIECE] > 0.3).nonzero()[:, 0]
+    if len(likely) < _LEAST_POINTS:
+        return Findings([], surfaces)
+    looks = [_narrowed(look, likely) for look in looks]
+    votes = to_array(looks[0].cells.votes[looks[0].members])
+    seeds = torch.as_tensor(thin(votes, _SEED_SPACING), device=likely.device)
+    masks = [proposals(look.cells, look.members[seeds]) for look in looks]
+    verdicts = [model.verdicts(look.cells, mask) for look, mask in zip(looks, masks, strict=True)]
+    quality = to_array(torch.stack([verdict.quality.sigmoid() for verdict in verdicts]).mean(dim=0))
+    best = _best_proposals((masks[0] > 0.5).cpu().numpy(), quality)
+    if not best:
+        return Findings([], surfaces)
+
+    claims = np.mean(
+        [to_array(m[best][:, look.members]) for look, m in zip(looks, masks, strict=True)], axis=0
+    )
+    owners = (claims * (1 + quality[best, None])).argmax(axis=0)
+    owners[(claims.max(axis=0) < 0.3) | (to_array(chances[likely, PIECE]) < 0.45)] = -1
+    floors = np.mean([to_array(look.cells.floor[look.members]) - look.pose[2, 3] for look in looks], axis=0)
+    centres = np.mean(
+        [apply(np.linalg.inv(look.pose), to_array(look.cells.votes[look.members])) for look in looks], axis=0
+    )
+    wholes = np.mean([to_array(verdict.whole.sigmoid()) for verdict in verdicts], axis=0)
+    kinds = np.mean([to_array(verdict.kinds.softmax(dim=1)) for verdict in verdicts], axis=0)
+    headings = np.mean(
+        [_turned_back(v.headings, look.pose) for look, v in zip(looks, verdicts, strict=True)], axis=0
+    )
+    pieces = [
+        Found(
+            likely.cpu().numpy()[own],
+            quality[row],
+            wholes[row],
+            kinds[row],
+            headings[row],
+            np.median(floors[own]),
+            np.median(centres[own], axis=0),
+        )
+        for number, row in enumerate(best)
+        if (own := owners == number).sum() >= _LEAST_POINTS
+    ]
+    return Findings(pieces, surfaces)
+
+
+@torch.no_grad()  # a new thread starts with gradients on
+def _look(points: Floats, pose: Floats, model: PieceFinder) -> _Look:
+    voxels, device = model.voxels([apply(pose, points)]), next(model.parameters()).device
+    with half_precision(device):
+        cells = model(voxels)
+    slots = torch.as_tensor(voxels.slots, device=device).long()
+    return _Look(pose, cells, slots // 8, cells.surfaces.flatten(0, 1)[slots].softmax(dim=1))
+
+
+def _narrowed(look: _Look, points: Tensor) -> _Look:
+    cells, members = look.members[points].unique(return_inverse=True)
+    return _Look(look.pose, look.cells.part(cells), members, look.surfaces[points])
+
+
+def _best_proposals(masks: Mask, quality: Floats) -> list[int]:
+    taken, best = np.zeros(masks.shape[1], bool), []
+    for row in np.argsort(-quality)[: np.count_nonzero(quality > _LEAST_CONFIDENCE)].tolist():
+        if masks[row].sum() >= 6 and taken[masks[row]].mean() < _TAKEN:
+            best.append(row)
+            taken |= masks[row]
+    return best
+
+
+def _turned_back(headings: Tensor, pose: Floats) -> np.ndarray:
+    turned = to_array(headings) @ np.array([1, 1j]) * (pose[1, 1] + 1j * pose[0, 1]) ** np.array(HARMONICS)
+    return turned.conj() if np.linalg.det(pose) < 0 else turned

@@ -1,0 +1,97 @@
+"""Which piece a selection with surroundings is meant to hold."""
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.errors import Doubt, PartwiseError
+from ..core.options import MIN_POINTS
+from ..core.transforms import apply, scaling, translation
+from ..geometry.points import bounds
+from ..models.pack import Pack
+from .blobs import blob_at
+from .finding import Found
+from .glance import Impression
+from .scan import Scan, Setting
+from .scenery import SURE, Scenery, sort_out
+
+_DIRECTIONS = np.array([turn(np.arange(16) * np.pi / 8) for turn in (np.cos, np.sin)])
+_PER_METRE = 4  # of margin around a piece, the log of how much less likely it is to be the one meant
+_ROOMY = 1.6  # metres of margin: with more, and other pieces, it is no selection of one
+_LEAST_CONFIDENCE = 0.22
+_NAMED = 4  # other pieces, in a refusal
+
+
+def pick(
+    points: Floats, studied: Floats, first: Impression, at: Floats | None, force: bool, pack: Pack
+) -> Scan:
+    """The piece `at` a point, or else the one that the scan holds whole, nearest its middle."""
+    scenery = sort_out(points, studied, first, pack.piece_finder, at)
+    piece = _meant(scenery) if at is None else scenery.at(at)
+    if piece is None and at is not None and force:
+        piece = blob_at(at, scenery, pack.glancer)
+    if piece is None:
+        sure = [each for each in scenery.pieces if each.confidence > SURE]
+        where = "in the scan" if at is None else "at that point"
+        raise Doubt(f"No furniture can be made out {where}.{_offer(sure, scenery)}")
+    if not force and at is None:
+        _require_plain_choice(scenery, piece)
+    return _scan_of(piece, scenery, points)
+
+
+def _margin(scenery: Scenery, piece: Found) -> float:
+    """By how much the scan passes the piece, all round."""
+    scan, own = (
+        np.quantile(points[:: len(points) // 2000 + 1, :2] @ _DIRECTIONS, 0.995, axis=0)
+        for points in (scenery.points, scenery.points[piece.points])
+    )
+    return float(np.sqrt(np.mean((scan - own) ** 2)))
+
+
+def _meant(scenery: Scenery) -> Found | None:
+    def likelihood(piece: Found) -> float:
+        margin = min(_margin(scenery, piece), _ROOMY) + 0.1 * _margin(scenery, piece)
+        return 1.5 * np.log(piece.confidence) + np.log(piece.whole + 0.15) - _PER_METRE * margin
+
+    return max(scenery.pieces, key=likelihood, default=None)
+
+
+def _require_plain_choice(scenery: Scenery, piece: Found) -> None:
+    sure = [each for each in scenery.pieces if each.confidence > SURE]
+    if len(sure) > 2 and _margin(scenery, piece) > _ROOMY:
+        raise Doubt(
+            f"The scan holds several pieces, as a room does. Use Room for them all.{_offer(sure, scenery)}"
+        )
+    if piece.confidence < _LEAST_CONFIDENCE:
+        raise Doubt(
+            f"What stands in the middle of the scan does not look like furniture.{_offer(sure, scenery)}"
+        )
+
+
+def _offer(pieces: list[Found], scenery: Scenery) -> str:
+    back, names = np.linalg.inv(scenery.to_metres), []
+    digits = max(2 + round(np.log10(scenery.unit)), 0)
+    for piece in pieces[:_NAMED]:
+        own = scenery.points[piece.points]
+        on_it = apply(back, own[np.linalg.norm(own - bounds(own).mean(axis=0), axis=1).argmin()])
+        names.append(f"the {piece.kind} at {' '.join(f'{value:.{digits}f}' for value in on_it)}")
+    return f" Or point at one piece: {', '.join(names)}." if names else ""
+
+
+def _scan_of(piece: Found, scenery: Scenery, points: Floats) -> Scan:
+    is_own = np.zeros(len(scenery.points) + 1, bool)
+    is_own[piece.points] = True
+    body = points[is_own[scenery.members]]
+    if len(body) < MIN_POINTS:
+        raise PartwiseError(
+            f"The {piece.kind} has only {len(body)} points, and at least {MIN_POINTS} are needed."
+        )
+    levelling = (
+        scaling(1 / scenery.unit) @ translation((0, 0, -scenery.floor_under(piece))) @ scenery.to_metres
+    )
+    near = np.append(piece.points, scenery.around(piece, 0.2))
+    obstacles = apply(np.linalg.inv(scenery.to_metres), scenery.obstacles(piece))
+    others = _offer(
+        [each for each in scenery.pieces if each is not piece and each.confidence > SURE], scenery
+    )
+    setting = Setting(piece, points[scenery.firsts[near]], is_own[near], obstacles, others)
+    return Scan(body[:: len(body) // 100_000 + 1], levelling, setting=setting, kind=piece.kind)
