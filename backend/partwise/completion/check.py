@@ -27,7 +27,7 @@ class Check(NamedTuple):
         size = " x ".join(
             np.format_float_positional(side, 3, fractional=False, trim="-") for side in self.size
         )
-        return f"Taken for a {kind}, {size} wide, deep and high; {self.scanned:.0%} of it was scanned."
+        return f"Taken for a {kind} of {size}; {self.scanned:.0%} of it was scanned."
 
 
 def check(mesh: Mesh, heading: float, scan: Scan) -> Check:

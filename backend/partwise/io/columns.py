@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import PartwiseError
+from ..geometry.points import tree
 from .column_names import AXES, CHANNELS
 
 IN_DEGREES = (
@@ -16,6 +17,7 @@ _NAME_THEM = "Add a header line that names the columns, such as: time x y z inte
 _FEW_ROWS = 20  # fewer may be in order by chance
 _DARKEST = 32  # whole numbers that all stay below this are classes or counts, not colours
 _CLEARLY = 0.05  # of a column's variance: by this much one triple must be more like a colour than the next
+_THINNER = 2  # by this factor one triple must be more like a surface than the next
 
 Triple = tuple[int, ...]
 
@@ -100,10 +102,31 @@ def _coordinates(sample: Floats, columns: list[int]) -> Triple:
             return tuple(before[:3])
         if shares or not (bytes_ or _is_in_grid_order(sample[:, before[-2:]])):
             raise _undecided("x, y and z", tuple(before[:3]), axes)
+    if len(measured) > 1 and measured[1][0] == axes[1] and _within(sample[:, axes[0]], 1):  # an intensity?
+        first, second = (_thickness(sample[:, triple]) for triple in measured[:2])
+        if second < first / _THINNER:
+            return measured[1]
+        if (
+            first > second / _THINNER
+            and np.ptp(sample[:, axes[0]]) > 0.5
+            and sample[:, measured[1][2]].min() < 0
+        ):
+            raise _undecided("x, y and z", axes, measured[1])
     unexplained = len(measured) > 1 and not (len(measured) == 4 and _within(sample[:, measured[3]], 1))
     if unexplained and measured[1][0] == axes[1] and _is_like_time(sample[:, axes[0]]):
         raise _undecided("x, y and z", axes, measured[1])
     return axes
+
+
+def _thickness(points: Floats) -> float:
+    """How thick the cloud is, close up: scanned points lie on surfaces, and an intensity does not."""
+    if len(points) < _FEW_ROWS:
+        return 1
+    points = (points - points.mean(axis=0)) / (points.std(axis=0) + 1e-30)
+    patches = points[tree(points).query(points[:: len(points) // 300 + 1], 10)[1]]
+    patches -= patches.mean(axis=1, keepdims=True)
+    spreads = np.linalg.eigvalsh(patches.mT @ patches)
+    return float(np.median(spreads[:, 0] / (spreads[:, 2] + 1e-30)))
 
 
 def _starts_with_grid(table: Floats) -> bool:

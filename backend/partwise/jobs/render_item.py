@@ -92,9 +92,8 @@ def _render(order: Order, item: Item, blender: Blender, folder: Path) -> Outcome
     spec = order.spec
     outputs, home = spec.render.outputs, spec.pack or BUNDLED
     pack = _pack(home, home.stat().st_mtime_ns, order.device)
-    subject = (_furnished if "room" in item.about else _completed if item.scan else _generated)(
-        item, pack, outputs, folder
-    )
+    make = _furnished if "room" in item.about else _completed if item.scan else _generated
+    subject = make(item, pack, outputs, folder)
     files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
     views, seconds = render_views(subject, item.name, spec, blender)
     return Outcome(files | views, "", seconds)

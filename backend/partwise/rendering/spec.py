@@ -222,9 +222,7 @@ def _contradictions(spec: Spec) -> list[str]:
     total = sum(len(group.category) * group.count for group in spec.generate)
     wanted = spec.generate or spec.complete or spec.room
     checks = {
-        "generate, complete, room: the job names nothing to make": not (
-            spec.generate or spec.complete or spec.room
-        ),
+        "generate, complete, room: the job names nothing to make": not wanted,
         f"generate: the limit is {MAX_COUNT:,} pieces": total > MAX_COUNT,
         "camera.views: needs the kind turntable or random": camera.kind in ("fixed", "stage")
         and (camera.views or 1) > 1,
