@@ -216,3 +216,13 @@ def test_a_long_file_is_read_in_little_memory_and_its_bad_line_is_named(tmp_path
     path.write_text(text + "1 2 three 4\n")
     with pytest.raises(PartwiseError, match="Line 400,001 "):
         read_scan(path)
+
+
+@pytest.mark.parametrize("first", ["intensity", "x"])
+def test_a_fractional_intensity_is_told_from_a_coordinate_within_the_same_range(tmp_path, first):
+    random = np.random.default_rng(0)
+    ball = random.normal(size=(3000, 3))
+    ball = 0.5 + 0.45 * ball / np.linalg.norm(ball, axis=1, keepdims=True)
+    columns = [random.random((3000, 1)), ball]
+    np.savetxt(tmp_path / "scan.txt", np.hstack(columns if first == "intensity" else columns[::-1]))
+    np.testing.assert_allclose(read_scan(tmp_path / "scan.txt").mesh.vertices, ball)

@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 import trimesh
-from helpers import SCRIPTS, chair_without_a_leg, eventually, has_ended
+from helpers import SCRIPTS, chair_without_a_leg, dining_room, eventually, has_ended
 from partwise.app.cli import main
 from partwise.core.assembly import Assembly
 from partwise.core.errors import Notice, PartwiseError
@@ -327,3 +327,17 @@ def test_a_job_as_people_type_it_and_the_examples(tmp_path):
     typed = "\ufeff[Generate]\r\nCategory = ['Chair']\r\n\r\n[RENDER]\r\noutputs = 'Color'"
     assert read_spec(job(tmp_path, typed)) == clean
     assert all(read_spec(path).generate for path in (SCRIPTS / "jobs").iterdir())
+
+
+def test_a_room_is_rendered_with_a_mask_of_its_pieces_in_the_scans_coordinates(tmp_path):
+    points, things = dining_room()
+    write_points(tmp_path / "flat.ply", points := points + (7, 3, 1))
+    text = "[[room]]\nscans = 'flat.ply'\n[camera]\nelevation = 60\n" + QUICK + EVERYTHING
+    assert render(job(tmp_path, text), tmp_path / "out").rendered == 1
+    folder = tmp_path / "out" / "room_flat"
+    mask = np.array(Image.open(folder / "000_mask.png"))
+    assert (folder / "000_before.png").exists()
+    for piece in json.loads((folder / "room.json").read_bytes())["pieces"]:
+        seen = unprojected(folder, "000", mask == piece["piece"] + 1)[0]
+        assert np.median(KDTree(points[things >= 0]).query(seen)[0]) < 0.04
+        assert np.median(seen, axis=0)[:2] == pytest.approx(piece["place"][:2], abs=0.3)

@@ -124,19 +124,9 @@ def test_one_piece_can_be_asked_for_as_another_kind_or_where_none_was_seen():
 
 def test_the_command_writes_its_three_files_and_none_for_a_bare_room(tmp_path, capsys):
     write_points(tmp_path / "dining.ply", POINTS, COLOURS[THINGS.clip(max=3)])
+    out = tmp_path / "out"
     write_points(tmp_path / "bare.ply", bare_room(RANDOM))
-    assert (
-        main(
-            [
-                "room",
-                str(tmp_path / "dining.ply"),
-                str(tmp_path / "bare.ply"),
-                "--out",
-                str(out := tmp_path / "out"),
-            ]
-        )
-        == 0
-    )
+    assert main(["room", str(tmp_path / "dining.ply"), str(tmp_path / "bare.ply"), "--out", str(out)]) == 0
     assert "Found 4 chairs, 1 table." in capsys.readouterr().out
     assert json.loads((out / "bare.json").read_text())["pieces"] == []
     assert not (out / "bare.glb").exists()
@@ -182,7 +172,9 @@ def test_complete_takes_the_piece_that_a_selection_holds_and_spares_its_neighbou
 def test_a_room_is_refused_with_its_pieces_and_pointing_at_one_completes_it():
     with pytest.raises(Doubt, match="several pieces") as refusal:
         complete(
-            np.vstack([POINTS, POINTS[THINGS >= 0] + (3.5, 0, 0), bare_room(RANDOM)[:30000] + (3, 0, 0)])
+            np.vstack(
+                [POINTS, POINTS[THINGS >= 0] + (3.5, 0, 0), bare_room(RANDOM)[:30000] + np.array([3, 0, 0])]
+            )
         )
     assert re.search(r"the chair at -?\d", str(refusal.value))
     assert overlap(kept_by(complete(POINTS, at=(0.38, 0.75, 0.47))[0], POINTS), THINGS == 2) > 0.85

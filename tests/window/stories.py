@@ -9,6 +9,7 @@ import time
 import traceback
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 ADDON = "bl_ext.user_default.partwise"
 
@@ -91,13 +92,18 @@ def next_click_works():
     assert len(pieces()) == len(before) + 1
 
 
-def clicks():
+def open_sidebar():
     middle = {"x": view().x + view().width // 4, "y": view().y + view().height // 2}
     yield from tap("ESC", middle)  # the splash screen
     yield from tap("N", middle)
     yield from until(lambda: region("UI").active_panel_category != "UNSUPPORTED")
     region("UI").active_panel_category = "Partwise"
     view().tag_redraw()
+    return middle
+
+
+def clicks():
+    middle = yield from open_sidebar()
     button = yield from find_button("bpy.ops.partwise.generate(")
 
     yield from tap("LEFTMOUSE", button)
@@ -122,6 +128,43 @@ def clicks():
     assert pieces() == []
     yield from tap("Z", middle, ctrl=True, shift=True)
     assert pieces() == ["Chair 0"]
+
+
+def on_screen(place):
+    x, y = location_3d_to_region_2d(region("WINDOW"), view().spaces.active.region_3d, place)
+    return {"x": region("WINDOW").x + round(x), "y": region("WINDOW").y + round(y)}
+
+
+def room():
+    """The scan is the dining room of the tests' helpers, whose table has its top at (0.5, 0.1, 0.75)."""
+    middle = yield from open_sidebar()
+    bpy.context.preferences.view.smooth_view = 0
+    do(bpy.ops.object.delete)
+    do(bpy.ops.partwise.import_scan, True, filepath=sys.argv[-2])
+    do(bpy.ops.view3d.view_axis, type="TOP")
+    do(bpy.ops.view3d.view_selected)
+    yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.complete_click(")))
+    yield from tap("LEFTMOUSE", on_screen((0.5, 0.1, 0.75)))
+    yield from until_idle()
+    assert "table" in bpy.context.view_layer.objects.active["partwise_completion"]["summary"]
+    yield from tap("Z", middle, ctrl=True)
+    assert pieces() == []
+
+    yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.room(")))
+    yield from until_idle()
+    assert len(pieces()) == 6
+    table = next(name for name in pieces() if name.startswith("Table"))
+    do(bpy.ops.partwise.room_select, True, name=table)
+    do(bpy.ops.partwise.room_drop, True)
+    assert table not in pieces()
+    press("room_click")
+    yield from tap("LEFTMOUSE", on_screen((0.5, 0.1, 0.75)))
+    yield from until_idle()
+    assert "Table 5" in pieces()
+    for _ in range(4):  # adding, dropping, selecting and finding are a step each
+        assert pieces()
+        yield from tap("Z", middle, ctrl=True)
+    assert pieces() == []
 
 
 def disturbances():
@@ -166,7 +209,7 @@ def disturbances():
     yield from next_click_works()
 
 
-steps = {"clicks": clicks, "disturbances": disturbances}[sys.argv[-1]]()
+steps = {"clicks": clicks, "room": room, "disturbances": disturbances}[sys.argv[-1]]()
 
 
 def tick():

@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import SCRIPTS, chair_without_a_leg
+from helpers import SCRIPTS, chair_without_a_leg, dining_room
 from partwise.io.write import write_points
 
 import build
 
 PROGRAM = os.environ.get("PARTWISE_TEST_BLENDER")
-VIRTUAL_SCREEN = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x900x24"
+VIRTUAL_SCREEN = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x1200x24"
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="PARTWISE_TEST_BLENDER is not set")
 
 
@@ -32,9 +32,10 @@ def blender(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize("story", ["clicks", "disturbances"])
-def test_in_a_window(blender, story):
-    script = "--python-exit-code", 1, "--python", Path(__file__).with_name("stories.py"), "--", story
+@pytest.mark.parametrize("story", ["clicks", "room", "disturbances"])
+def test_in_a_window(blender, story, tmp_path):
+    write_points(scan := tmp_path / "room.ply", dining_room()[0])
+    script = "--python-exit-code", 1, "--python", Path(__file__).with_name("stories.py"), "--", scan, story
     has_screen = sys.platform != "linux" or "DISPLAY" in os.environ
     assert blender("--enable-event-simulate", *script, screen=() if has_screen else VIRTUAL_SCREEN) == 0
 
