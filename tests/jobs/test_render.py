@@ -331,7 +331,7 @@ def test_a_job_as_people_type_it_and_the_examples(tmp_path):
 
 def test_a_room_is_rendered_with_a_mask_of_its_pieces_in_the_scans_coordinates(tmp_path):
     points, things = dining_room()
-    write_points(tmp_path / "flat.ply", points := points + (7, 3, 1))
+    write_points(tmp_path / "flat.ply", points := points + np.array([7, 3, 1]))
     text = "[[room]]\nscans = 'flat.ply'\n[camera]\nelevation = 60\n" + QUICK + EVERYTHING
     assert render(job(tmp_path, text), tmp_path / "out").rendered == 1
     folder = tmp_path / "out" / "room_flat"
