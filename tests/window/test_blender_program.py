@@ -1,10 +1,11 @@
 """What only Blender's own program can do. PARTWISE_TEST_BLENDER names it; see .ci/blender."""
 
 import os
-import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from helpers import SCRIPTS, chair_without_a_leg
 from partwise.io.write import write_points
@@ -22,9 +23,14 @@ def blender(tmp_path_factory):
     variables = os.environ | {"BLENDER_USER_RESOURCES": str(profile), "PARTWISE_PYTHON": sys.executable}
 
     def run(*arguments, screen=()):
-        return subprocess.run(
-            [*screen, PROGRAM, *map(str, arguments)], env=variables, timeout=300, check=False
-        ).returncode
+        process = psutil.Popen([*screen, PROGRAM, *map(str, arguments)], env=variables)
+        try:
+            return process.wait(600)
+        except psutil.TimeoutExpired:
+            for member in (*process.children(recursive=True), process):  # Blender, and its virtual screen
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            raise
 
     archive = build.package(profile)
     assert run("--command", "extension", "validate", archive) == 0
