@@ -12,7 +12,8 @@ from ..models.glancer import Glancer
 from ..models.piece_finder import HARMONICS, Cells, PieceFinder, furniture_logits, proposals
 from ..models.tensors import to_tensor
 from .data.corpus import Corpus
-from .data.rooms.excerpts import FIRST_PIECE, Excerpt, excerpt, glimpse
+from .data.rooms.excerpts import FIRST_PIECE, Excerpt, excerpt
+from .data.rooms.glimpses import glimpse
 from .loop import Losses
 
 _SEEDS, _FALSE_SEEDS = 3, 5  # for each piece, and for each excerpt
@@ -113,7 +114,7 @@ def glance_losses(
     model: Glancer, rooms: Sequence[Corpus], lone: Sequence[Corpus], batch: int,
     random: np.random.Generator, progress: float,
 ) -> Losses:  # fmt: skip
-    clouds, scenes, ups, units, kinds = zip(
+    clouds, scenes, units, kinds, ups = zip(
         *(glimpse(rooms, lone, random) for _ in range(batch)), strict=True
     )
     guess, known = model(clouds), to_tensor(np.isfinite(units), model)

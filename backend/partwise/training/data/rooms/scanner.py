@@ -17,7 +17,7 @@ from .pieces import Showroom
 from .solids import waves
 
 POINTS, THINGS = 56_000, 255
-_SINGLE_IMAGES = 0.22
+_SHARES = 0.62, 0.2, 0.18  # of scans by hand, single depth images, and flawless scans
 _SPACING = 0.022
 
 RECORD = np.dtype(
@@ -36,7 +36,7 @@ def record(real: Mapping[str, Sequence[Mesh]], random: np.random.Generator) -> C
     """`real` holds meshes of furniture by their category."""
     room = furnished(Showroom(real, random))
     scanner = _Scanner(room._replace(things=room.things[-THINGS:]), random)
-    points, faces = scanner.one_image() if random.random() < _SINGLE_IMAGES else scanner.walk_around()
+    points, faces = [scanner.walk_around, scanner.one_image, scanner.flawless][random.choice(3, p=_SHARES)]()
     kept = random.permutation(thin(points, _SPACING))[:POINTS]
     if len(kept) < 2000:
         return record(real, random)
@@ -52,7 +52,8 @@ def record(real: Mapping[str, Sequence[Mesh]], random: np.random.Generator) -> C
 class _Scanner:
     def __init__(self, room: Room, random: np.random.Generator) -> None:
         self.room, self._random, things = room, random, room.things
-        self._caster = RayCaster(join([thing.mesh for thing in things]))
+        self._mesh = join([thing.mesh for thing in things])
+        self._caster = RayCaster(self._mesh)
         self.owners = np.repeat(np.arange(len(things)), [len(thing.mesh.faces) for thing in things])
         self.boxes = np.array([bounds(thing.mesh.vertices) for thing in things])
         self._is_piece = np.array([thing.label in FURNITURE for thing in things])
@@ -85,6 +86,16 @@ class _Scanner:
         points = eye + rays * (1 + errors / depths)
         kept = self._returns(points, faces, lost_rods=0.3)
         return points[kept], faces[kept]
+
+    def flawless(self) -> tuple[Floats, Indices]:
+        """As a model of the room gives it, or a laser from many stations: with what no camera sees."""
+        random, corners = self._random, self._mesh.vertices[self._mesh.faces]
+        areas = np.linalg.norm(self._mesh.area_vectors(), axis=1)
+        faces = np.repeat(np.arange(len(areas)), random.poisson(1100 * areas))
+        points = (random.dirichlet((1, 1, 1), len(faces))[..., None] * corners[faces]).sum(axis=1)
+        inside = (np.abs(points[:, :2]) < self.room.half + 0.01).all(axis=1) & (points[:, 2] > -0.001)
+        inside &= points[:, 2] < random.uniform(2, 3)
+        return points[inside], faces[inside]
 
     def _eye(self) -> Floats:
         """Where someone can stand."""
