@@ -86,10 +86,11 @@ def test_a_corner_sofa_is_not_filled_in():
     seats = [box((0, 1.5, 0.22), (2.6, 0.9, 0.44)), box((-0.85, 0.4, 0.22), (0.9, 1.3, 0.44))]
     backs = [box((0, 1.83, 0.42), (2.6, 0.24, 0.84)), box((-1.18, 0.85, 0.42), (0.24, 2.2, 0.84))]
     scan = seen_from_above(join(seats + backs), RANDOM)
-    (sofa,) = room(np.vstack([bare_room(RANDOM), scan])).pieces
-    x, y, _ = surface(sofa).T
-    assert sofa.category == "sofa"
-    assert ((x > -0.2) & (y < 0.85)).mean() < 0.01
+    pieces = room(np.vstack([bare_room(RANDOM), scan])).pieces
+    made = np.vstack([surface(piece) for piece in pieces])
+    assert {piece.category for piece in pieces} == {"sofa"}
+    assert ((made[:, 0] > -0.2) & (made[:, 1] < 0.85)).mean() < 0.01
+    assert (gaps(scan, made) < 0.08).mean() > 0.75
 
 
 def test_a_mesh_counts_by_its_faces_and_invalid_points_keep_their_rows():

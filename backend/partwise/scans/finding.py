@@ -31,6 +31,7 @@ _POSES = [
 _TILE, _RIM = 9.0, 1.6  # a tile answers for its square, and sees so far beyond it
 _SEED_SPACING = 0.22  # among the votes
 _LEAST_POINTS, _LEAST_CONFIDENCE = 40, 0.08
+_SAME_CENTRE = 0.27  # metres: no two chairs stand closer
 _TAKEN = 0.4  # a proposal with more of it in better ones is the same piece again
 
 
@@ -89,12 +90,18 @@ def _tiles(points: Floats) -> Iterator[tuple[Indices, Mask]]:
 
 
 def _without_repeats(pieces: list[Found], count: int) -> list[Found]:
-    """Where tiles overlap, both find the piece."""
-    taken, kept = np.zeros(count, bool), []
+    """Where tiles overlap, both find the piece. Halves of one piece agree on its centre."""
+    taken, kept = np.zeros(count, bool), list[Found]()
     for piece in sorted(pieces, key=lambda piece: -piece.confidence * (1 + piece.whole)):
-        if taken[piece.points].mean() < _TAKEN:
-            kept.append(replace(piece, points=piece.points[~taken[piece.points]]))
-            taken[piece.points] = True
+        if taken[piece.points].mean() >= _TAKEN:
+            continue
+        points, taken[piece.points] = piece.points[~taken[piece.points]], True
+        gaps = [np.linalg.norm(other.centre - piece.centre) + (other.kind != piece.kind) for other in kept]
+        if min(gaps, default=np.inf) < _SAME_CENTRE:
+            twin = int(np.argmin(gaps))
+            kept[twin] = replace(kept[twin], points=np.append(kept[twin].points, points))
+        else:
+            kept.append(replace(piece, points=points))
     return sorted(kept, key=lambda piece: -piece.confidence)
 
 

@@ -15,7 +15,8 @@ from ..models.tensors import to_array
 
 _WIDEST = 3  # times its thinnest side: of a scan that is twice as wide, only so much is looked at
 _LEANING = np.cos(np.radians(18))
-_SURELY_TURNED = 0.95
+_Z, _Z_ODDS = UP_AXES.index("z"), 6
+_READINGS, _LEAST_ODDS = 4, 0.05
 _AXES = np.array([upright(axis)[2, :3] for axis in UP_AXES])
 _UNITS = {1.0: 1.0, 0.001: 0.8, 0.01: 0.6, 0.0254: 0.3, 0.3048: 0.25}  # in metres, and how common each is
 _UNCOMMON = 0.3  # a scan from photographs has a unit of its own
@@ -45,8 +46,20 @@ class Impression(NamedTuple):
             if odds[unit] > best / 4
         }
 
-    def to_metres(self, unit: float) -> Floats:
-        return scaling(unit) @ self.levelling
+    def readings(self) -> list[tuple[Floats, float]]:
+        """Ways to level it and bring it to metres, the likeliest first; and how likely each is."""
+        ups = self.ups / self.ups[_Z]
+        odds = {
+            (up, unit): min(ups[up], 1) * share
+            for up in (_Z, *range(len(ups)))
+            for unit, share in self.units().items()
+        }
+        best = sorted(odds, key=lambda key: -odds[key])[:_READINGS]
+        return [
+            (scaling(unit) @ upright(UP_AXES[up]) @ self.levelling, odds[up, unit])
+            for up, unit in best
+            if odds[up, unit] > _LEAST_ODDS
+        ]
 
 
 def glance(points: Floats, up: str | None, model: Glancer) -> Impression:
@@ -55,10 +68,15 @@ def glance(points: Floats, up: str | None, model: Glancer) -> Impression:
     stated = upright(up or "z") @ translation(-np.median(points[::20], axis=0))
     square = squaring(apply(stated, points))
     first = _look(points, square @ stated, model)
-    # Where a scan leans far, the axis that is nearest to Z says little.
-    if up or 1 - first.ups[UP_AXES.index("z")] < (0.5 if square[2, 2] < _LEANING else _SURELY_TURNED):
-        return first
-    return _look(points, upright(UP_AXES[first.ups.argmax()]) @ first.levelling, model)
+    if up:
+        return first._replace(ups=np.eye(len(UP_AXES))[_Z])
+    # Most scans come Z up. But where one leans far, the axis that is nearest to Z says little.
+    ups = first.ups * np.where(np.arange(len(UP_AXES)) == _Z, _Z_ODDS if square[2, 2] > _LEANING else 1, 1)
+    if ups.argmax() == _Z:
+        return first._replace(ups=ups / ups.sum())
+    turn = upright(UP_AXES[ups.argmax()])
+    second = _look(points, turn @ first.levelling, model)
+    return second._replace(ups=ups[(_AXES @ turn[:3, :3] @ _AXES.T).argmax(axis=1)] / ups.sum())
 
 
 def _look(points: Floats, levelling: Floats, model: Glancer) -> Impression:

@@ -91,16 +91,16 @@ def sort_out(
     points: Floats, studied: Floats, first: Impression, model: PieceFinder, near: Floats | None = None,
     progress: Progress = quietly,
 ) -> Scenery:  # fmt: skip
-    """In the unit in which the furniture is most convincing. `studied` are some points, and no strays.
+    """In the pose and unit in which the furniture is most convincing. `studied` are some points, and no strays.
 
     With a point to look `near`, all that is far from it is passed over.
     """
     best: tuple[float, Scenery] | None = None
-    for unit, odds in first.units().items():
-        scenery = _in_metres(points, studied, first.to_metres(unit), model, near, progress)
+    for to_metres, odds in first.readings():
+        scenery = _in_metres(points, studied, to_metres, model, near, progress)
         weights = np.array([piece.confidence * len(piece.points) for piece in scenery.pieces])
         conviction = weights @ [piece.confidence for piece in scenery.pieces] / (weights.sum() + 1)
-        # Any scan shows a little furniture in some unit, so the likeliest is given up only for plenty.
+        # Any scan shows a little furniture in some reading, so the likeliest is given up only for plenty.
         score = odds**0.2 * conviction if best else max(conviction, SURE)
         if best is None or score > best[0]:
             best = score, scenery
