@@ -13,6 +13,7 @@ from ..geometry.frame import OUTWARD, Frame
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..scans.frames import Frames
 from ..scans.scan import Scan
+from .mending import bridge, stand_on
 from .occupancy import AIR, SIDE, Occupancy
 
 _LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
@@ -43,8 +44,12 @@ def extract(occupancy: Occupancy, scan: Scan, frames: Frames) -> Mesh:
     closed = np.pad(field, 1, constant_values=AIR)
     nodes = apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int) + 1
     _hold(closed, nodes)
+    if scan.setting:
+        stand_on(closed, int(np.ceil(first[2])) + 1)
     corner, closed = _cropped(closed)
     _tidy(closed, nodes - corner)
+    if scan.setting:
+        bridge(closed)
     mesh = mesh_of(closed, corner - 1, occupancy, level, trusted)
     return Mesh(mesh.vertices.clip(*limits), mesh.faces)
 

@@ -54,7 +54,10 @@ def find_frames(
     stated[0, 2] |= scan.floor is not None
     frames: Sequence[Frame] = [search.most_likely(), *search.others(count - 1, random)]
     if scan.setting and box is None:
-        frames, bounded = zip(*(confined(frame, scan.even, scan.obstacles) for frame in frames), strict=True)
+        reach = apply(scan.to_upright, scan.setting.reach)
+        frames, bounded = zip(
+            *(confined(frame, scan.even, reach, scan.obstacles) for frame in frames), strict=True
+        )
         stated |= bounded[0]
     return Frames(list(frames), search.rough, stated)
 

@@ -7,24 +7,26 @@ import numpy as np
 from ..core.arrays import Floats, Mask
 from ..core.transforms import Z, apply, rotation
 from ..geometry.frame import OUTWARD, Frame
+from ..geometry.points import bounds
 
 _STRIPS = 8  # along each side
 _WALLED = 0.6  # the share of a side's strips that must be blocked
+_OPEN = 0.3  # of the diagonal: with less room above it, a piece's top is taken as known
 _SLACK = 0.012  # of the diagonal: how far a scanned piece and its wall may seem to overlap
 
 
-def confined(frame: Frame, own: Floats, obstacles: Floats) -> tuple[Frame, Mask]:
-    """The frame, pushed back where a wall or a neighbour runs along a side; and (2, 3) which sides those are.
+def confined(frame: Frame, own: Floats, reach: Floats, obstacles: Floats) -> tuple[Frame, Mask]:
+    """The frame, within the box of `reach`, and pushed back where a wall or a neighbour runs along a side.
 
-    It still holds the piece's `own` points, and a chair may still reach under its table.
+    Also (2, 3) which sides are so fixed. It holds the piece's `own` points, and a chair still goes under its table.
     """
-    own, obstacles = (apply(rotation(Z, -frame.heading), points) for points in (own, obstacles))
-    seen = np.quantile(own, [0.003, 0.997], axis=0)
-    box, bounded, slack = (
-        OUTWARD * np.maximum(OUTWARD * frame.box, OUTWARD * seen),
-        np.zeros((2, 3), bool),
-        _SLACK * frame.diagonal,
-    )
+    own, reach, obstacles = (apply(rotation(Z, -frame.heading), points) for points in (own, reach, obstacles))
+    seen, slack = np.quantile(own, [0.003, 0.997], axis=0), _SLACK * frame.diagonal
+    most = OUTWARD * bounds(reach) + slack
+    most[0, 2] = np.inf  # the floor says where it ends
+    bounded = OUTWARD * frame.box > most
+    bounded[1, 2] |= most[1, 2] < seen[1, 2] + _OPEN * frame.diagonal
+    box = OUTWARD * np.maximum(np.minimum(OUTWARD * frame.box, most), OUTWARD * seen)
     beside = obstacles[:, 2] < box[1, 2]
     for end, axis in product(range(2), range(2)):
         outward, along = OUTWARD[end, 0], 1 - axis

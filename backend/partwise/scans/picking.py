@@ -18,6 +18,7 @@ _DIRECTIONS = np.array([turn(np.arange(16) * np.pi / 8) for turn in (np.cos, np.
 _PER_METRE = 4  # of margin around a piece, the log of how much less likely it is to be the one meant
 _ROOMY = 1.6  # metres of margin: with more, and other pieces, it is no selection of one
 _LEAST_CONFIDENCE = 0.22
+_HEADROOM = 0.06  # metres
 _NAMED = 4  # other pieces, in a refusal
 
 
@@ -77,6 +78,14 @@ def _offer(pieces: list[Found], scenery: Scenery) -> str:
     return f" Or point at one piece: {', '.join(names)}." if names else ""
 
 
+def _reach(piece: Found, scenery: Scenery) -> Floats:
+    """What was not seen of it lies opposite to what was. A scanner seldom misses its top, unless that is cut off."""
+    own = scenery.points[piece.points][:: len(piece.points) // 500 + 1]
+    opposite = own * (-1, -1, 1) + 2 * piece.centre * (1, 1, 0)
+    is_cut = np.quantile(scenery.points[:, 2], 0.999) < own[:, 2].max() + _HEADROOM
+    return np.vstack([own, opposite, own[own[:, 2].argmax()] + (0, 0, 2 if is_cut else _HEADROOM)])
+
+
 def _scan_of(piece: Found, scenery: Scenery, points: Floats) -> Scan:
     is_own = np.zeros(len(scenery.points) + 1, bool)
     is_own[piece.points] = True
@@ -89,9 +98,17 @@ def _scan_of(piece: Found, scenery: Scenery, points: Floats) -> Scan:
         scaling(1 / scenery.unit) @ translation((0, 0, -scenery.floor_under(piece))) @ scenery.to_metres
     )
     near = np.append(piece.points, scenery.around(piece, 0.2))
-    obstacles = apply(np.linalg.inv(scenery.to_metres), scenery.obstacles(piece))
+    back = np.linalg.inv(scenery.to_metres)
+    obstacles = apply(back, scenery.obstacles(piece))
     others = _offer(
         [each for each in scenery.pieces if each is not piece and each.confidence > SURE], scenery
     )
-    setting = Setting(piece, points[scenery.firsts[near]], is_own[near], obstacles, others)
+    setting = Setting(
+        piece,
+        points[scenery.firsts[near]],
+        is_own[near],
+        obstacles,
+        apply(back, _reach(piece, scenery)),
+        others,
+    )
     return Scan(body[:: len(body) // 100_000 + 1], levelling, setting=setting, kind=piece.kind)

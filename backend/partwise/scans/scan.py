@@ -26,6 +26,7 @@ class Setting(NamedTuple):
     points: Floats  # on it and around it
     own: Mask
     obstacles: Floats  # on walls and on other furniture
+    reach: Floats  # points whose box, however it is turned, holds all that it may fill
     offer: str  # a sentence that names the other pieces, if there are any
 
 

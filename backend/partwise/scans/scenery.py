@@ -100,8 +100,8 @@ def sort_out(
         scenery = _in_metres(points, studied, to_metres, model, near, progress)
         weights = np.array([piece.confidence * len(piece.points) for piece in scenery.pieces])
         conviction = weights @ [piece.confidence for piece in scenery.pieces] / (weights.sum() + 1)
-        # Any scan shows a little furniture in some reading, so the likeliest is given up only for plenty.
-        score = odds**0.2 * conviction if best else max(conviction, SURE)
+        # Any scan shows a little furniture in some reading, so the likeliest yields only to plenty.
+        score = odds**0.35 * conviction if best else max(conviction, SURE)
         if best is None or score > best[0]:
             best = score, scenery
         if best[0] > _CONVINCING:
