@@ -34,7 +34,7 @@ class Case:
     doors: tuple[str, ...] = ("API", "shell", "operator")
 
 
-def cases(scans: Path, meshes: Path, work: Path, wanted: str) -> Iterator[Case]:
+def cases(scans: Path, meshes: Path, rooms: Path | None, work: Path, wanted: str) -> Iterator[Case]:
     views, shapes = ([str(path) for path in sorted(folder.glob("*.ply"))] for folder in (scans, meshes))
     yield Case("generate a table", "generate", list(map(str, range(31))))
     yield Case("generate 100 tables", "generate", ["0", "100", "200", "300"], 100, doors=("operator",))
@@ -43,6 +43,8 @@ def cases(scans: Path, meshes: Path, work: Path, wanted: str) -> Iterator[Case]:
     yield Case("complete", "complete", views)
     yield Case("complete, 10 alternatives", "complete", views, 10)
     yield Case("decompose", "decompose", shapes)
+    if rooms:
+        yield Case("room", "room", [str(path) for path in sorted(rooms.glob("*.ply"))])
     for job, millions in (("complete", 1), ("complete", 10), ("decompose", 1)):
         if wanted in (name := f"{job} {millions} million points"):
             yield Case(name, job, [denser(views[0], millions, work / f"{n}.ply") for n in range(2)])
@@ -77,6 +79,7 @@ def shell_calls(case: Case, work: Path) -> Calls:
             "generate": ["table", f"--seed={item}", f"--count={case.count}"],
             "complete": [item, f"--samples={case.count}"],
             "decompose": [item],
+            "room": [item],
         }
         yield partial(main, [case.job, *arguments[case.job], f"--out={work / 'out'}"])
 
@@ -149,6 +152,7 @@ def main() -> None:
     parser.add_argument("archive", type=Path, metavar="ZIP")
     parser.add_argument("scans", type=Path, help="a folder of .ply scans")
     parser.add_argument("meshes", type=Path, help="a folder of .ply meshes")
+    parser.add_argument("--rooms", type=Path, help="a folder of .ply scans of rooms")
     parser.add_argument("--only", default="", metavar="TEXT", help="the cases with this in their names")
     arguments = parser.parse_args()
     start = perf_counter()
@@ -156,7 +160,7 @@ def main() -> None:
     print(f"import torch: {perf_counter() - start:.2f} s\n")
     print("| Case | Through | Cold, s | Warm, s | Memory, MB |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as work:
-        for case in cases(arguments.scans, arguments.meshes, Path(work), arguments.only):
+        for case in cases(arguments.scans, arguments.meshes, arguments.rooms, Path(work), arguments.only):
             for door in case.doors if arguments.only in case.name else ():
                 print(row(door, case, arguments.archive), flush=True)
 

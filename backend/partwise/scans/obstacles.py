@@ -18,7 +18,7 @@ _SLACK = 0.012  # of the diagonal: how far a scanned piece and its wall may seem
 def confined(frame: Frame, own: Floats, reach: Floats, obstacles: Floats) -> tuple[Frame, Mask]:
     """The frame, within the box of `reach`, and pushed back where a wall or a neighbour runs along a side.
 
-    Also (2, 3) which sides are so fixed. It holds the piece's `own` points, and a chair still goes under its table.
+    Also (2, 3) which sides are so fixed. It holds its `own` points, and a chair still fits under its table.
     """
     own, reach, obstacles = (apply(rotation(Z, -frame.heading), points) for points in (own, reach, obstacles))
     seen, slack = np.quantile(own, [0.003, 0.997], axis=0), _SLACK * frame.diagonal

@@ -15,9 +15,12 @@ from .scan import Scan, Setting
 from .scenery import SURE, Scenery, sort_out
 
 _DIRECTIONS = np.array([turn(np.arange(16) * np.pi / 8) for turn in (np.cos, np.sin)])
-_PER_METRE = 4  # of margin around a piece, the log of how much less likely it is to be the one meant
-_ROOMY = 1.6  # metres of margin: with more, and other pieces, it is no selection of one
-_LEAST_CONFIDENCE = 0.22
+# Fitted to selections in simulated rooms. They weigh a piece's confidence, its being whole, how much of it
+# is at the scan's edge, the margin around it, and how far it is from the middle.
+_WEIGHTS = 1.3, 1.7, -7.2, -4.7, -2.9
+_AT_EDGE = 0.05  # metres
+_ROOMY = 1.5  # metres of margin: with more, and other pieces, it is no selection of one
+_LEAST_CONFIDENCE = 0.25
 _HEADROOM = 0.06  # metres
 _NAMED = 4  # other pieces, in a refusal
 
@@ -39,32 +42,32 @@ def pick(
     return _scan_of(piece, scenery, points)
 
 
-def _margin(scenery: Scenery, piece: Found) -> float:
-    """By how much the scan passes the piece, all round."""
+def _margins(scenery: Scenery, piece: Found) -> Floats:
+    """By how much the scan passes the piece, in each direction."""
     scan, own = (
         np.quantile(points[:: len(points) // 2000 + 1, :2] @ _DIRECTIONS, 0.995, axis=0)
         for points in (scenery.points, scenery.points[piece.points])
     )
-    return float(np.sqrt(np.mean((scan - own) ** 2)))
+    return scan - own
 
 
 def _meant(scenery: Scenery) -> Found | None:
     def likelihood(piece: Found) -> float:
-        margin = min(_margin(scenery, piece), _ROOMY) + 0.1 * _margin(scenery, piece)
-        return 1.5 * np.log(piece.confidence) + np.log(piece.whole + 0.15) - _PER_METRE * margin
+        margins = _margins(scenery, piece)
+        lengths = np.array([np.sqrt(np.mean(margins**2)), np.linalg.norm(_DIRECTIONS @ margins) / 8])
+        lengths = np.minimum(lengths, 1 + lengths / 10)  # in a wide scan, a metre more says little
+        signs = np.log(piece.confidence), np.log(piece.whole + 0.05), (margins < _AT_EDGE).mean(), *lengths
+        return float(np.dot(_WEIGHTS, signs))
 
-    return max(scenery.pieces, key=likelihood, default=None)
+    credible = [piece for piece in scenery.pieces if piece.confidence > _LEAST_CONFIDENCE]
+    return max(credible, key=likelihood, default=None)
 
 
 def _require_plain_choice(scenery: Scenery, piece: Found) -> None:
     sure = [each for each in scenery.pieces if each.confidence > SURE]
-    if len(sure) > 2 and _margin(scenery, piece) > _ROOMY:
+    if len(sure) > 2 and _margins(scenery, piece).mean() > _ROOMY:
         raise Doubt(
             f"The scan holds several pieces, as a room does. Use Room for them all.{_offer(sure, scenery)}"
-        )
-    if piece.confidence < _LEAST_CONFIDENCE:
-        raise Doubt(
-            f"What stands in the middle of the scan does not look like furniture.{_offer(sure, scenery)}"
         )
 
 
@@ -79,7 +82,7 @@ def _offer(pieces: list[Found], scenery: Scenery) -> str:
 
 
 def _reach(piece: Found, scenery: Scenery) -> Floats:
-    """What was not seen of it lies opposite to what was. A scanner seldom misses its top, unless that is cut off."""
+    """What was not seen of it lies opposite to what was. Its top is seldom missed, unless it is cut off."""
     own = scenery.points[piece.points][:: len(piece.points) // 500 + 1]
     opposite = own * (-1, -1, 1) + 2 * piece.centre * (1, 1, 0)
     is_cut = np.quantile(scenery.points[:, 2], 0.999) < own[:, 2].max() + _HEADROOM

@@ -91,8 +91,9 @@ def sort_out(
     points: Floats, studied: Floats, first: Impression, model: PieceFinder, near: Floats | None = None,
     progress: Progress = quietly,
 ) -> Scenery:  # fmt: skip
-    """In the pose and unit in which the furniture is most convincing. `studied` are some points, and no strays.
+    """In the pose and unit in which the furniture is most convincing.
 
+    `studied` are some of the points, and no strays.
     With a point to look `near`, all that is far from it is passed over.
     """
     best: tuple[float, Scenery] | None = None
