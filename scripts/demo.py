@@ -22,6 +22,7 @@ FLAT = [
     ("TABLE", 0, (-0.4, -0.7), 0), ("CHAIR", 0, (-0.75, -0.15), 4), ("CHAIR", 0, (0, 0), -12),
     ("CHAIR", 0, (-0.7, -1.35), 175), ("CHAIR", 0, (0.1, -1.5), 200), ("CHAIR", 2, (2, -0.2), -110),
 ]  # fmt: skip
+SHELL = [((0, 0, -0.05), (5.6, 4.4, 0.1)), ((0, 2.25, 1), (5.6, 0.1, 2)), ((-2.85, 0, 1), (0.1, 4.4, 2))]
 EYES = [
     (1.2, -1.6),
     (1, 0.4),
@@ -72,12 +73,8 @@ def scan_a_room(bpy: Any) -> None:
     for category, seed, place, heading in FLAT:
         piece = generate(bpy, category, seed)
         piece.location.xy, piece.rotation_euler.z = place, np.radians(heading)
-    for place, size in (
-        ((0, 0, -0.05), (5.6, 4.4, 0.1)),
-        ((0, 2.25, 1), (5.6, 0.1, 2)),
-        ((-2.85, 0, 1), (0.1, 4.4, 2)),
-    ):
-        bpy.ops.mesh.primitive_cube_add(size=1, location=place, scale=size)
+    for middle, size in SHELL:
+        bpy.ops.mesh.primitive_cube_add(size=1, location=middle, scale=size)
     graph, random = bpy.context.evaluated_depsgraph_get(), np.random.default_rng(0)
     hits = [
         bpy.context.scene.ray_cast(graph, (*eye, 1.6), ray)

@@ -97,7 +97,7 @@ def add_pieces(root: bpy.types.Object, room: rooms.Room, inward: arrays.Floats) 
         parts = pieces.add_parts(collection, parent, assembly, meshes=meshes)
         by_shape = dict(zip(assembly.assignment.tolist(), parts, strict=True))
         firsts[piece.design] = first, [by_shape[shape].data for shape in sorted(by_shape)]
-        if piece.colours is not None and (first is piece or not np.array_equal(piece.colours, first.colours)):
+        if piece.colours is not None and (first is piece or (piece.colours != first.colours).any()):
             _paint(parent, parts, piece, "DATA" if first is piece else "OBJECT")
         added.append(parent)
     return added

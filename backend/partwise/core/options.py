@@ -53,6 +53,7 @@ def require_few_enough(points: int) -> None:
 
 
 def require_place(place: ArrayLike) -> Floats:
-    if np.shape(place) != (3,) or not np.isfinite(place).all():
-        raise PartwiseError(f"A point is three finite numbers, not {place}.")
-    return np.asarray(place, float)
+    point = np.asarray(place, float)
+    if point.shape != (3,) or not np.isfinite(point).all():
+        raise PartwiseError(f"A point is three finite numbers, not {point.tolist()}.")
+    return point

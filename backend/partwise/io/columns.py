@@ -103,11 +103,11 @@ def _coordinates(sample: Floats, columns: list[int]) -> Triple:
         if shares or not (bytes_ or _is_in_grid_order(sample[:, before[-2:]])):
             raise _undecided("x, y and z", tuple(before[:3]), axes)
     if len(measured) > 1 and measured[1][0] == axes[1] and _within(sample[:, axes[0]], 1):  # an intensity?
-        first, second = (_thickness(sample[:, triple]) for triple in measured[:2])
-        if second < first / _THINNER:
+        thick, shifted = (_thickness(sample[:, triple]) for triple in measured[:2])
+        if shifted < thick / _THINNER:
             return measured[1]
         if (
-            first > second / _THINNER
+            thick > shifted / _THINNER
             and np.ptp(sample[:, axes[0]]) > 0.5
             and sample[:, measured[1][2]].min() < 0
         ):

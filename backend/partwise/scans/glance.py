@@ -1,5 +1,6 @@
 """A first look at a scan: what it shows, which way is up, and what its unit is."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class Impression(NamedTuple):
         """Those worth trying, the likeliest first; and how likely each is beside that one."""
         guess = self.guessed_unit
         odds = {
-            unit: share * np.exp(-((np.log(guess / unit) / _GUESS_ERROR) ** 2) / 2)
+            unit: share * math.exp(-((np.log(guess / unit) / _GUESS_ERROR) ** 2) / 2)
             for unit, share in _UNITS.items()
         }
         if all(abs(np.log(guess / unit)) > 0.15 for unit in _UNITS):

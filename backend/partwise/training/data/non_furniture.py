@@ -9,7 +9,7 @@ from ...core.mesh import Mesh, join
 from ...core.superquadric import tessellate
 from ...core.transforms import Z, affine, rotation, translation
 from ...geometry.points import bounds
-from .rooms.solids import sheet
+from .solids import sheet
 
 
 def lumps(random: np.random.Generator) -> Mesh:

@@ -11,7 +11,7 @@ from ....core.options import FURNITURE
 from ....core.transforms import X, Y, Z, apply, rotation, scaling, translation
 from ....models.piece_finder import LABELS
 from ..corpus import Corpus
-from .solids import waves
+from ..solids import waves
 
 FIRST_PIECE = len(LABELS) - len(FURNITURE)
 _SELECTIONS = 0.55  # the share of excerpts that are boxes around one piece
@@ -62,7 +62,7 @@ def excerpt(rooms: Sequence[Corpus], random: Generator, widest: float = 4.2, mos
 
 def _distorted(seen: Excerpt, random: Generator) -> Excerpt:
     """Mirrored, stretched and tilted, with a warped floor. Most stay square, as scans are squared up."""
-    mirror, scale = random.choice([-1, 1]), np.exp(random.normal(0, 0.06))
+    mirror, scale = int(random.choice([-1, 1])), np.exp(random.normal(0, 0.06))
     turn = np.pi / 2 * random.integers(4) + random.normal(0, 0.025 if random.random() < 0.8 else 2)
     tilt = random.normal(0, random.choice([0.005, 0.02, 0.05]), 2)
     stretch = scaling(scale * np.exp(random.normal(0, 0.04, 3)) * (mirror, 1, 1))

@@ -89,7 +89,7 @@ def _surroundings(
 ) -> list[Floats]:
     """A wall behind it, or neighbours that the selection cuts, or both."""
     clouds, reach = [], bounds(own)
-    for other in draw_examples(lone, random.choice([0, 1, 1, 2, 3]), random):
+    for other in draw_examples(lone, int(random.choice([0, 1, 1, 2, 3])), random):
         points = other.scan[: random.integers(2000, POINTS)] - np.array([0, 0, other.whole[:, 2].min()])
         points = apply(rotation(Z, np.pi / 2 * random.integers(4)), points * random.uniform(0.4, 1.5))
         axis, end = random.integers(2, size=2)

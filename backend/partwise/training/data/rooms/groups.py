@@ -6,10 +6,10 @@ import numpy as np
 
 from ....core.transforms import X, rotation
 from ....geometry.points import bounds
+from ..solids import cushion
 from . import props
 from .pieces import Showroom, Thing
 from .props import any_of
-from .solids import cushion
 
 Group = Callable[[Showroom], list[Thing]]
 _QUARTER = np.pi / 2
@@ -23,7 +23,10 @@ def _laden(top: Thing, show: Showroom, most: float = 5) -> list[Thing]:
     places = (low + high)[:2] / 2 + random.uniform(-0.36, 0.36, (count, 2)) * top.size[:2]
     loads = (Thing(any_of(props.ON_TOPS, random)(random)) for _ in places)
     fitting = (load for load in loads if load.size[0] < top.size[0])
-    return [top, *(t.at(*p, level, random.normal(0, 0.4)) for t, p in zip(fitting, places, strict=False))]
+    return [
+        top,
+        *(t.at(p[0], p[1], level, random.normal(0, 0.4)) for t, p in zip(fitting, places, strict=False)),
+    ]
 
 
 def _strewn(seat: Thing, level: float, show: Showroom) -> list[Thing]:
@@ -31,7 +34,8 @@ def _strewn(seat: Thing, level: float, show: Showroom) -> list[Thing]:
     for _ in range(random.poisson(0.45 * seat.size[0])):
         pillow = Thing(cushion((0.42, 0.42, 0.14), 0, 0.7).moved(rotation(X, 1.1)), "other")
         load = pillow.at(z=0.15) if show.chance(0.5) else Thing(props.heap(random)).sized(height=0.2)
-        things.append(load.at(*random.uniform(-0.3, 0.3, 2) * seat.size[:2], level, random.normal(0, 0.5)))
+        x, y = random.uniform(-0.3, 0.3, 2) * seat.size[:2]
+        things.append(load.at(x, y, level, random.normal(0, 0.5)))
     return things
 
 
@@ -63,7 +67,7 @@ def office(show: Showroom) -> list[Thing]:
     depth, height = show.between(0.5, 0.95), show.between(0.7, 0.78)
     desk, gap, things = show.desk(width, depth, height), show.between(0.03, 0.4), []
     for n in range(2 if width < 1.9 and show.chance(0.3) else 1):
-        place = _laden(desk, show, show.random.choice([6, 16]))
+        place = _laden(desk, show, 6 if show.chance(0.5) else 16)
         for x in np.linspace(-width / 2, width / 2, 3 + (width > 2) + (width > 3))[1:-1]:
             chair = show.office_chair() if show.chance(0.5) else show.chair()
             drawn = _drawn_up(chair, -x, depth / 2, show, show.random.choice([0.15, 0.5, 1.3]))

@@ -7,11 +7,11 @@ import numpy as np
 from ....core.arrays import Floats
 from ....core.transforms import Z, apply, rotation, translation
 from ....geometry.points import bounds
+from ..solids import box
 from . import props
 from .groups import GROUPS
 from .pieces import Showroom, Thing
 from .props import any_of
-from .solids import box
 
 _TRIES = 20
 

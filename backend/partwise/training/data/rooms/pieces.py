@@ -11,8 +11,8 @@ from ....core.mesh import Mesh, join
 from ....core.transforms import X, Z, rotation, scaling, translation
 from ....geometry.points import bounds, grounding
 from ..programs import draw, loose
+from ..solids import CIRCLE, box, column, cushion, cylinder, sheet, waves
 from .props import sized
-from .solids import CIRCLE, box, column, cushion, cylinder, sheet, waves
 
 _THIN = 0.02  # half the width of a rod that a fused scan may lose
 
@@ -59,7 +59,7 @@ class Showroom:
     def any(self, category: str) -> Thing:
         random, thin = self.random, None
         if self._real.get(category) and self.chance(0.3):
-            mesh = self._real[category][random.integers(len(self._real[category]))]
+            mesh = self._real[category][int(random.integers(len(self._real[category])))]
         else:
             piece = draw(
                 category, int(random.integers(2**62)), category in loose.PROGRAMS and self.chance(0.4)
@@ -128,7 +128,7 @@ class Showroom:
         for side in (-1, 1) if self.chance(0.85) else ():
             parts.append(cushion((arm, depth, arm_height), (side * (width - arm) / 2, 0, lift), soft))
         if width > 1.9 and self.chance(0.45):  # round a corner
-            side, reach = self.random.choice([-1, 1]), self.between(0.6, 1.9)
+            side, reach = int(self.random.choice([-1, 1])), self.between(0.6, 1.9)
             x, y = side * (width - depth) / 2, -(depth + reach) / 2 + 0.05
             parts.append(cushion((depth, reach + 0.1, seat - lift), (x, y, lift), soft / 2))
             if self.chance(0.7):
@@ -181,7 +181,7 @@ class Showroom:
             drop = self.between(0.25, 0.7)
             parts.append(box((width, 0.02, drop), (0, depth / 2 - 0.05, height - drop)))
         if self.chance(0.15):  # round a corner
-            side, reach = self.random.choice([-1, 1]), self.between(0.6, 1.3)
+            side, reach = int(self.random.choice([-1, 1])), self.between(0.6, 1.3)
             x = side * (width - 0.55) / 2
             parts.append(box((0.55, reach, 0.035), (x, -(depth + reach) / 2, height - 0.035)))
             parts.append(box((0.55, 0.03, height), (x, -depth / 2 - reach, 0)))

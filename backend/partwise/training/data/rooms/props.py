@@ -10,7 +10,7 @@ from ....core.mesh import Mesh, join
 from ....core.transforms import X, Z, affine, rotation, scaling, translation
 from ....geometry.points import bounds, grounding
 from .. import non_furniture
-from .solids import CIRCLE, box, column, cushion, cylinder, sheet, tub, waves
+from ..solids import CIRCLE, box, column, cushion, cylinder, sheet, tub, waves
 
 Prop = Callable[[Generator], Mesh]
 _SQUARISH = np.sign(CIRCLE) * np.abs(2 * CIRCLE) ** 0.3 / 2

@@ -12,9 +12,9 @@ from ....geometry.points import bounds, thin
 from ....models.piece_finder import LABELS
 from ..camera import RayCaster
 from ..corpus import Corpus
+from ..solids import waves
 from .layout import Room, furnished
 from .pieces import Showroom
-from .solids import waves
 
 POINTS, THINGS = 56_000, 255
 _SHARES = 0.62, 0.2, 0.18  # of scans by hand, single depth images, and flawless scans

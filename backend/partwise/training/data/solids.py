@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....core.mesh import Mesh
-from ....core.superquadric import tessellate
-from ....core.transforms import affine, translation
+from ...core.mesh import Mesh
+from ...core.superquadric import tessellate
+from ...core.transforms import affine, translation
 
 
 def column(outline: np.ndarray, heights: ArrayLike, widths: ArrayLike = 1) -> Mesh:
