@@ -6,7 +6,7 @@ from ..core.arrays import Floats
 from ..core.transforms import affine
 from .points import robust_diagonal, subsample, thin, tree
 
-_NORMALS, _NEIGHBOURS, _TRIALS = 1200, 16, 150
+_NORMALS, _NEIGHBOURS, _TRIALS = 700, 14, 100
 _SPREAD = np.radians(7)  # of the normals of one plane
 _ADVANTAGE = 1.25  # by which a leaning frame must beat the best upright one
 
@@ -14,7 +14,7 @@ _ADVANTAGE = 1.25  # by which a leaning frame must beat the best upright one
 def squaring(points: Floats) -> Floats:
     """The rotation that makes most surfaces face along an axis, and turns Z as little as it can."""
     random = np.random.default_rng(0)
-    normals = _normals(points, random)
+    normals = _normals(points, random).astype(np.float32)
     first, second = normals[random.integers(len(normals), size=(2, _TRIALS))]
     leaning, upright = _best(first, second, normals), _best(np.tile((0, 0, 1), (_TRIALS, 1)), second, normals)
     axes = leaning if _support(leaning, normals) > _ADVANTAGE * _support(upright, normals) else upright

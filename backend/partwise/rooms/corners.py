@@ -13,6 +13,7 @@ from .sightings import Sighting
 _KINDS = ("sofa", "table")
 _CUTS = np.arange(0.45, 1.3, 0.08)  # metres: the depths that a wing may have
 _LEAST_WING, _LEAST_SHARE = 0.5, 0.12  # its length in metres, and its share of the points
+_SLIVER = 0.01  # the share of a wing's points that may be the other's
 _SAVING = 0.8  # two boxes must cover no more than this share of what one does
 
 
@@ -33,11 +34,13 @@ def wings(seen: Sighting) -> list[Sighting]:
 
 
 def _area(points: Floats) -> float:
-    return float(np.ptp(np.quantile(points[:600, :2], [0.01, 0.99], axis=0), axis=0).prod())
+    return float(np.ptp(np.quantile(points[:600, :2], [_SLIVER, 1 - _SLIVER], axis=0), axis=0).prod())
 
 
 def _wing(seen: Sighting, own: Mask, across: int) -> Sighting:
     """It faces the inside of the corner."""
+    low, high = np.quantile(seen.points[own, :2], [2 * _SLIVER, 1 - 2 * _SLIVER], axis=0)
+    own = own & ((seen.points[:, :2] > low - 0.1) & (seen.points[:, :2] < high + 0.1)).all(axis=1)
     centre = bounds(seen.points[own]).mean(axis=0) * (1, 1, 0)
     inward = np.sign(seen.seen_box.mean(axis=0) - centre)[across]
     heading = inward * np.pi / 2 if across == 0 else np.pi * (inward > 0)

@@ -65,7 +65,7 @@ class Impression(NamedTuple):
 
 def glance(points: Floats, up: str | None, model: Glancer) -> Impression:
     """`points` have no strays."""
-    points = resample(points, min(len(points), 5 * POINTS), np.random.default_rng(0))
+    points = resample(points, min(len(points), 3 * POINTS), np.random.default_rng(0))
     stated = upright(up or "z") @ translation(-np.median(points[::20], axis=0))
     square = squaring(apply(stated, points))
     first = _look(points, square @ stated, model)
@@ -81,12 +81,17 @@ def glance(points: Floats, up: str | None, model: Glancer) -> Impression:
 
 
 def _look(points: Floats, levelling: Floats, model: Glancer) -> Impression:
-    """The mean of a look from each side."""
+    """A wide scan shows its unit and its up only from nearer."""
     points = apply(levelling, points)
+    whole = _from_each_side(points, levelling, model)
     low, high = np.quantile(points[::10], [0.01, 0.99], axis=0)
-    near = (np.abs(points - (low + high) / 2) < _WIDEST * min(high - low) / 2).all(axis=1)
-    if max(high - low) > 2 * _WIDEST * min(high - low) and near.sum() > POINTS / 8:
-        points = points[near]
+    middle = points[(np.abs(points - (low + high) / 2) < _WIDEST * min(high - low) / 2).all(axis=1)]
+    if max(high - low) < 2 * _WIDEST * min(high - low) or len(middle) < POINTS / 8:
+        return whole
+    return _from_each_side(middle, levelling, model)._replace(scenes=whole.scenes, kinds=whole.kinds)
+
+
+def _from_each_side(points: Floats, levelling: Floats, model: Glancer) -> Impression:
     turns = [rotation(Z, quarters * np.pi / 2)[:3, :3].round() for quarters in range(4)]
     with half_precision(next(model.parameters()).device):
         seen = model([points[:POINTS] @ turn.T for turn in turns])

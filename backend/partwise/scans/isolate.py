@@ -20,6 +20,7 @@ from .survey import Survey, study
 _UPRIGHT = VERDICTS.index("z")
 _FINE, _CONVINCING = 0.3, 0.85  # chances of being upright: of the plain reading, and of any other
 _SURROUNDED, _SURELY_SURROUNDED, _NO_FURNITURE = 0.45, 0.75, 0.75  # chances, at a glance
+_SURELY_LONE = 0.85
 _TURNED = np.cos(np.radians(40))
 
 
@@ -30,13 +31,16 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
     # The piece finder knows only furniture, and a user's pack may have learned other things.
     knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
     if at is not None or first.scenes["surroundings"] > _SURROUNDED:
-        try:
-            return pick(points, studied, first, at, force, pack)
-        except Doubt:
-            if at is not None or (not force and first.scenes["surroundings"] > _SURELY_SURROUNDED):
-                raise
+        if picked := pick(points, studied, first, at, force, pack):
+            return picked
+        if not force and first.scenes["surroundings"] > _SURELY_SURROUNDED:
+            raise Doubt("No furniture can be made out in the scan.")
     seen_up = first.levelling[2, :3]
     survey = Survey(points, up or ("z" if seen_up[2] > _TURNED else seen_up), studied)
+    # Things that stand far apart on a floor are easily taken for one at a glance.
+    is_open = first.scenes["lone piece"] < _SURELY_LONE and first.scenes["no furniture"] < _NO_FURNITURE
+    if is_open and survey.as_given().ground and (picked := pick(points, studied, first, None, force, pack)):
+        return picked
     scan, is_upright = _best_reading(survey, up is not None, pack.frame_finder)
     if not force and _is_strange(first, is_upright, knows_more):
         raise Doubt(

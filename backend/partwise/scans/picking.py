@@ -27,16 +27,17 @@ _NAMED = 4  # other pieces, in a refusal
 
 def pick(
     points: Floats, studied: Floats, first: Impression, at: Floats | None, force: bool, pack: Pack
-) -> Scan:
+) -> Scan | None:
     """The piece `at` a point, or else the one that the scan holds whole, nearest its middle."""
     scenery = sort_out(points, studied, first, pack.piece_finder, at)
     piece = _meant(scenery) if at is None else scenery.at(at)
     if piece is None and at is not None and force:
         piece = blob_at(at, scenery, pack.glancer)
+    if piece is None and at is None:
+        return None
     if piece is None:
         sure = [each for each in scenery.pieces if each.confidence > SURE]
-        where = "in the scan" if at is None else "at that point"
-        raise Doubt(f"No furniture can be made out {where}.{_offer(sure, scenery)}")
+        raise Doubt(f"No furniture can be made out at that point.{_offer(sure, scenery)}")
     if not force and at is None:
         _require_plain_choice(scenery, piece)
     return _scan_of(piece, scenery, points)
@@ -65,7 +66,7 @@ def _meant(scenery: Scenery) -> Found | None:
 
 def _require_plain_choice(scenery: Scenery, piece: Found) -> None:
     sure = [each for each in scenery.pieces if each.confidence > SURE]
-    if len(sure) > 2 and _margins(scenery, piece).mean() > _ROOMY:
+    if len(sure) > 1 and _margins(scenery, piece).mean() > _ROOMY:
         raise Doubt(
             f"The scan holds several pieces, as a room does. Use Room for them all.{_offer(sure, scenery)}"
         )

@@ -20,6 +20,7 @@ from ..damage import draw_examples
 from .excerpts import FIRST_PIECE, excerpt
 
 _ALONE = 0.97  # of what is not floor, a lone piece is at least this share
+_SPARSE = 0.3  # the share of rooms that are made halls or yards, with no walls and few things
 _SURROUNDED, _LONE, _NO_FURNITURE = range(len(SCENES))
 
 
@@ -40,6 +41,14 @@ def glimpse(rooms: Sequence[Corpus], lone: Sequence[Corpus], random: Generator) 
 
 def _of_a_room(rooms: Sequence[Corpus], random: Generator) -> Glimpse:
     seen = excerpt(rooms, random, random.choice([4.2, 16]), POINTS)
+    if random.random() < _SPARSE:
+        stays = (seen.labels == LABELS.index("floor")) | (
+            random.random(len(seen.labels)) < random.uniform(0.1, 0.6)
+        )
+        kept = (stays & (seen.labels != LABELS.index("wall")))[seen.things]
+        seen = (
+            seen._replace(points=seen.points[kept], things=seen.things[kept]) if kept.sum() > 1000 else seen
+        )
     on_floor = seen.labels[seen.things] == LABELS.index("floor")
     counts = np.bincount(seen.things[~on_floor], minlength=len(seen.labels))
     main = (counts * (seen.labels >= FIRST_PIECE) * (seen.held > 0.95)).argmax()
