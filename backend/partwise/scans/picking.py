@@ -66,7 +66,7 @@ def _meant(scenery: Scenery) -> Found | None:
 
 def _require_plain_choice(scenery: Scenery, piece: Found) -> None:
     sure = [each for each in scenery.pieces if each.confidence > SURE]
-    if len(sure) > 1 and _margins(scenery, piece).mean() > _ROOMY:
+    if len(sure) > 2 and _margins(scenery, piece).mean() > _ROOMY:
         raise Doubt(
             f"The scan holds several pieces, as a room does. Use Room for them all.{_offer(sure, scenery)}"
         )
