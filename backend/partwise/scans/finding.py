@@ -19,7 +19,7 @@ from ..models.devices import half_precision, on_every_core
 from ..models.piece_finder import HARMONICS, SURFACES, Cells, PieceFinder, proposals
 from ..models.tensors import to_array
 
-SPACING = 0.02  # metres between the points that it is given
+SPACING = 0.022  # metres between the points that it is given
 FLOOR, WALL, OTHER, PIECE = range(len(SURFACES))
 # It looks several times, as each turn and each shift of its grid makes other mistakes.
 _POSES = [
@@ -31,6 +31,8 @@ _POSES = [
 _TILE, _RIM = 9.0, 1.6  # a tile answers for its square, and sees so far beyond it
 _SEED_SPACING = 0.22  # among the votes
 _LEAST_POINTS, _LEAST_CONFIDENCE = 40, 0.08
+_CLAIM, _FURNITURE = 0.3, 0.45  # the least chances that a piece's point is that piece's, and is furniture
+_CHUNK = 4096  # points
 _SAME_CENTRE = 0.27  # metres: no two chairs stand closer
 _TAKEN = 0.4  # a proposal with more of it in better ones is the same piece again
 
@@ -110,7 +112,7 @@ def _find_in_tile(points: Floats, model: PieceFinder, count: int) -> Findings:
     looks = on_every_core([partial(_look, points, pose @ centring, model) for pose in _POSES[:count]])
     chances = torch.stack([look.surfaces for look in looks]).mean(dim=0)
     surfaces = chances.argmax(dim=1).cpu().numpy()
-    likely = (chances[:, PIECE] > 0.3).nonzero()[:, 0]
+    likely = (chances[:, PIECE] > _CLAIM).nonzero()[:, 0]
     if len(likely) < _LEAST_POINTS:
         return Findings([], surfaces)
     looks = [_narrowed(look, likely) for look in looks]
@@ -123,34 +125,48 @@ def _find_in_tile(points: Floats, model: PieceFinder, count: int) -> Findings:
     if not best:
         return Findings([], surfaces)
 
-    claims = np.mean(
-        [to_array(m[best][:, look.members]) for look, m in zip(looks, masks, strict=True)], axis=0
-    )
-    owners = (claims * (1 + quality[best, None])).argmax(axis=0)
-    owners[(claims.max(axis=0) < 0.3) | (to_array(chances[likely, PIECE]) < 0.45)] = -1
-    floors = np.mean([to_array(look.cells.floor[look.members]) - look.pose[2, 3] for look in looks], axis=0)
-    centres = np.mean(
-        [apply(np.linalg.inv(look.pose), to_array(look.cells.votes[look.members])) for look in looks], axis=0
-    )
+    owners = _owners(looks, [mask[best] for mask in masks], quality[best])
+    owners[to_array(chances[likely, PIECE]) < _FURNITURE] = -1
     wholes = np.mean([to_array(verdict.whole.sigmoid()) for verdict in verdicts], axis=0)
     kinds = np.mean([to_array(verdict.kinds.softmax(dim=1)) for verdict in verdicts], axis=0)
     headings = np.mean(
         [_turned_back(v.headings, look.pose) for look, v in zip(looks, verdicts, strict=True)], axis=0
     )
-    pieces = [
-        Found(
-            likely.cpu().numpy()[own],
-            quality[row],
-            wholes[row],
-            kinds[row],
-            headings[row],
-            np.median(floors[own]),
-            np.median(centres[own], axis=0),
-        )
-        for number, row in enumerate(best)
-        if (own := owners == number).sum() >= _LEAST_POINTS
-    ]
+    numbers, pieces = likely.cpu().numpy(), []
+    for owner, row in enumerate(best):
+        if len(own := np.flatnonzero(owners == owner)) >= _LEAST_POINTS:
+            floor, *centre = np.mean([_floor_and_centre(look, own) for look in looks], axis=0)
+            pieces.append(
+                Found(
+                    numbers[own],
+                    quality[row],
+                    wholes[row],
+                    kinds[row],
+                    headings[row],
+                    floor,
+                    np.array(centre),
+                )
+            )
     return Findings(pieces, surfaces)
+
+
+def _owners(looks: list[_Look], masks: list[Tensor], quality: Floats) -> Indices:
+    """Of each point, the proposal with the best claim to it in all looks together; or -1."""
+    by_cell, weights, owners = (
+        [mask.T.contiguous() for mask in masks],
+        1 + masks[0].new_tensor(quality.tolist()),
+        [],
+    )
+    for members in zip(*(look.members.split(_CHUNK) for look in looks), strict=True):
+        claims = torch.stack([mask[cells] for mask, cells in zip(by_cell, members, strict=True)]).mean(dim=0)
+        owners.append(torch.where(claims.amax(dim=1) < _CLAIM, -1, (claims * weights).argmax(dim=1)))
+    return torch.cat(owners).cpu().numpy()
+
+
+def _floor_and_centre(look: _Look, points: Indices) -> Floats:
+    cells = look.members[torch.as_tensor(points[:: len(points) // 2000 + 1], device=look.members.device)]
+    centre = apply(np.linalg.inv(look.pose), np.median(to_array(look.cells.votes[cells]), axis=0))
+    return np.append(np.median(to_array(look.cells.floor[cells])) - look.pose[2, 3], centre)
 
 
 @torch.no_grad()  # a new thread starts with gradients on
