@@ -35,8 +35,9 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
             return picked
         if not force and first.scenes["surroundings"] > _SURELY_SURROUNDED:
             raise Doubt("No furniture can be made out in the scan.")
-    seen_up = first.levelling[2, :3]
-    survey = Survey(points, up or ("z" if seen_up[2] > _TURNED else seen_up), studied)
+    survey, seen_up = Survey(points, up or "z", studied), first.levelling[2, :3]
+    if up is None and seen_up[2] < _TURNED and not _is_upright(survey.as_given(), _FINE, pack.frame_finder):
+        survey = Survey(points, seen_up, studied)
     # Things that stand far apart on a floor are easily taken for one at a glance.
     is_open = first.scenes["lone piece"] < _SURELY_LONE and first.scenes["no furniture"] < _NO_FURNITURE
     if is_open and survey.as_given().ground and (picked := pick(points, studied, first, None, force, pack)):

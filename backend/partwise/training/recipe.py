@@ -42,7 +42,7 @@ BUDGETS = {
     "points": Budget(batch=2, held_out_batch=2, learning_rate=4e-3, steps=2500, muon=False),
     "completer": Budget(batch=16, held_out_batch=16, learning_rate=2e-3, steps=17_000),
     "frame": Budget(batch=48, held_out_batch=48, learning_rate=2e-3, steps=9000),
-    "finder": Budget(batch=6, held_out_batch=24, learning_rate=3e-3, steps=13_000),
+    "finder": Budget(batch=6, held_out_batch=24, learning_rate=3e-3, steps=12_000),
     "glance": Budget(batch=32, held_out_batch=64, learning_rate=1.2e-3, steps=5000),
 }
 
