@@ -10,6 +10,7 @@ import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -93,7 +94,7 @@ def setup() -> None:
         make_venv(venv, PYTHON_VERSION)
         requirements = venv / "requirements.txt"
         uv(*LOCK.export(requirements), "--all-extras", "--group", "dev")
-        uv("pip", "sync", "--quiet", "--python", venv, requirements)
+        uv("pip", "sync", "--quiet", "--compile-bytecode", "--python", venv, requirements)
         uv("pip", "install", "--quiet", "--python", venv, "--no-deps", "--editable", ROOT)
     setup_blender(BLENDER_VENV, *NEWEST_BLENDER)
     print(f"Backend Python: {program(VENV)}", flush=True)
@@ -170,10 +171,17 @@ def test(*arguments: str) -> None:
     setup()
     run(program(VENV, "ruff"), "check")
     run(program(VENV, "ruff"), "format", "--check")
-    run(program(VENV, "mypy"))
     run(program(VENV, "lint-imports"))
-    # Each environment passes over the other's tests: see tests/conftest.py.
-    codes = [run(program(v), "-m", "pytest", *arguments, tolerated=_NO_TESTS) for v in (VENV, BLENDER_VENV)]
+    # Each environment passes over the other's tests (see tests/conftest.py), and takes half the cores.
+    threads = {"OMP_NUM_THREADS": str(max((os.cpu_count() or 2) // 2, 1))}
+
+    def check(*command: str | Path) -> int:
+        return run(*command, variables=threads, tolerated=_NO_TESTS)
+
+    with ThreadPoolExecutor(2) as pool:
+        suites = [pool.submit(check, program(v), "-m", "pytest", *arguments) for v in (VENV, BLENDER_VENV)]
+        pool.submit(check, program(VENV, "mypy")).result()
+    codes = [suite.result() for suite in suites]
     if all(codes):
         raise SystemExit(_NO_TESTS)
 

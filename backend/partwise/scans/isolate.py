@@ -12,7 +12,7 @@ from ..models.frame_finder import VERDICTS, FrameFinder
 from ..models.pack import Pack
 from ..models.tensors import to_array
 from .frames import ask, off_square
-from .glance import Impression, glance
+from .glance import glance
 from .picking import pick
 from .scan import Scan
 from .survey import Survey, study
@@ -28,7 +28,7 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
     studied = study(points)
     _require_depth(Scan(studied[::10], np.eye(4)))
     first = glance(studied, up, pack.glancer)
-    # The piece finder knows only furniture, and a user's pack may have learned other things.
+    # The glancer knows only furniture, and a user's pack may have learned other things.
     knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
     if at is not None or first.scenes["surroundings"] > _SURROUNDED:
         if picked := pick(points, studied, first, at, force, pack):
@@ -43,7 +43,7 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
     if is_open and survey.as_given().ground and (picked := pick(points, studied, first, None, force, pack)):
         return picked
     scan, is_upright = _best_reading(survey, up is not None, pack.frame_finder)
-    if not force and _is_strange(first, is_upright, knows_more):
+    if not force and first.scenes["no furniture"] > _NO_FURNITURE and not (knows_more and is_upright):
         raise Doubt(
             "This does not look like a piece of furniture. If it is tilted, turn it or state its up axis."
         )
@@ -53,12 +53,6 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
 def _require_depth(scan: Scan) -> None:
     if scan.is_flat:
         raise PartwiseError("The scan is flat, so it shows no object. Select or scan more of the object.")
-
-
-def _is_strange(first: Impression, is_upright: bool, knows_more: bool) -> bool:
-    if knows_more:
-        return not is_upright
-    return first.scenes["no furniture"] > (_NO_FURNITURE if is_upright else 1 - _NO_FURNITURE)
 
 
 def _best_reading(survey: Survey, up_is_known: bool, model: FrameFinder) -> tuple[Scan, bool]:
