@@ -17,7 +17,8 @@ from ..models.tensors import to_array
 _WIDEST = 3  # times its thinnest side: of a scan that is twice as wide, only so much is looked at
 _LEANING = np.cos(np.radians(18))
 _Z, _Z_ODDS = UP_AXES.index("z"), 6
-_READINGS, _LEAST_ODDS = 4, 0.05
+_READINGS, _LEAST_ODDS = 4, 0.03
+_AS_GIVEN, _FAR_OFF = 1.5, 2.8  # the odds of metres with Z up, unless the guess is off by this factor
 _AXES = np.array([upright(axis)[2, :3] for axis in UP_AXES])
 _UNITS = {1.0: 1.0, 0.001: 0.8, 0.01: 0.6, 0.0254: 0.3, 0.3048: 0.25}  # in metres, and how common each is
 _UNCOMMON = 0.3  # a scan from photographs has a unit of its own
@@ -48,18 +49,19 @@ class Impression(NamedTuple):
         }
 
     def readings(self) -> list[tuple[Floats, float]]:
-        """Ways to level it and bring it to metres, the likeliest first; and how likely each is."""
-        ups = self.ups / self.ups[_Z]
-        odds = {
-            (up, unit): min(ups[up], 1) * share
-            for up in (_Z, *range(len(ups)))
-            for unit, share in self.units().items()
-        }
-        best = sorted(odds, key=lambda key: -odds[key])[:_READINGS]
+        """Ways to level it and bring it to metres, and how likely each is. The first is to be tried first."""
+        ups = np.minimum(self.ups / self.ups[_Z], 1)
+        odds = {(up, unit): ups[up] * share for up in range(len(ups)) for unit, share in self.units().items()}
+        given = int((_AXES @ self.levelling[:3, 2]).argmax())
+        is_level = np.abs(self.levelling[:3, 2]).max() > _LEANING
+        if is_level and ups[given] > _LEAST_ODDS and 1 / _FAR_OFF < self.guessed_unit < _FAR_OFF:
+            odds[given, 1.0] = _AS_GIVEN
+        best = sorted(
+            (key for key in odds if odds[key] > _LEAST_ODDS), key=lambda key: (-odds[key], key[0] != _Z)
+        )
         return [
             (scaling(unit) @ upright(UP_AXES[up]) @ self.levelling, odds[up, unit])
-            for up, unit in best
-            if odds[up, unit] > _LEAST_ODDS
+            for up, unit in best[:_READINGS]
         ]
 
 

@@ -70,6 +70,11 @@ def _require_plain_choice(scenery: Scenery, piece: Found) -> None:
         raise Doubt(
             f"The scan holds several pieces, as a room does. Use Room for them all.{_offer(sure, scenery)}"
         )
+    if piece.confidence < SURE:
+        raise Doubt(
+            f"What stands in the middle may be a {piece.kind}, but cannot be told clearly from what is around it."
+            f" Select it more tightly, or point at it.{_offer(sure, scenery)}"
+        )
 
 
 def _offer(pieces: list[Found], scenery: Scenery) -> str:

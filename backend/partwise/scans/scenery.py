@@ -19,7 +19,7 @@ MAX_SPAN, _MAX_HEIGHT = 100, 25  # metres
 _BEYOND = 1.0  # metres past the scan's bulk, from which points are strays
 _CHUNK = 1_000_000
 _NEAR = 2.2  # metres
-_CONVINCING = 0.6
+_CONVINCING, _AGAINST = 0.6, 0.15
 _AROUND = np.array([(0, 0, -0.5), (0, 0, 0.5)])  # under and over a piece
 _FLOOR_SEARCH, _BESIDE, _LEAST_FLOOR = 0.8, 0.25, 60  # metres down, metres around, and points
 _CLICK = 0.12  # metres by which a click may miss
@@ -97,15 +97,17 @@ def sort_out(
     With a point to look `near`, all that is far from it is passed over.
     """
     best: tuple[float, Scenery] | None = None
-    for to_metres, odds in first.readings():
+    readings = first.readings()
+    for to_metres, odds in readings:
         scenery = _in_metres(points, studied, to_metres, model, near, progress)
         weights = np.array([piece.confidence * len(piece.points) for piece in scenery.pieces])
         conviction = weights @ [piece.confidence for piece in scenery.pieces] / (weights.sum() + 1)
         # Any scan shows a little furniture in some reading, so the likeliest yields only to plenty.
-        score = odds**0.35 * conviction if best else max(conviction, SURE)
+        score = (odds / readings[0][1]) ** 0.35 * conviction if best else max(conviction, SURE)
         if best is None or score > best[0]:
             best = score, scenery
-        if best[0] > _CONVINCING:
+        # A reading that goes against the glance must do better to end the search.
+        if best[0] > _CONVINCING + _AGAINST * (abs(np.log(best[1].unit / first.guessed_unit)) > 0.55):
             break
     assert best
     return best[1]
