@@ -19,7 +19,7 @@ from .survey import Survey, study
 
 _UPRIGHT = VERDICTS.index("z")
 _FINE, _CONVINCING = 0.3, 0.85  # chances of being upright: of the plain reading, and of any other
-_SURROUNDED, _SURELY_SURROUNDED, _NO_FURNITURE = 0.45, 0.75, 0.75  # chances, at a glance
+_SURROUNDED, _SURELY_SURROUNDED, _NO_FURNITURE = 0.55, 0.8, 0.85  # chances, at a glance
 _SURELY_LONE = 0.85
 _TURNED = np.cos(np.radians(40))
 

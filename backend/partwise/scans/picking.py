@@ -72,7 +72,7 @@ def _require_plain_choice(scenery: Scenery, piece: Found) -> None:
         )
     if piece.confidence < SURE:
         raise Doubt(
-            f"What stands in the middle may be a {piece.kind}, but cannot be told clearly from what is around it."
+            f"What stands in the middle may be a {piece.kind}, but is hard to tell from what is around it."
             f" Select it more tightly, or point at it.{_offer(sure, scenery)}"
         )
 

@@ -43,7 +43,7 @@ BUDGETS = {
     "completer": Budget(batch=16, held_out_batch=16, learning_rate=2e-3, steps=17_000),
     "frame": Budget(batch=48, held_out_batch=48, learning_rate=2e-3, steps=9000),
     "finder": Budget(batch=6, held_out_batch=24, learning_rate=3e-3, steps=12_000),
-    "glance": Budget(batch=32, held_out_batch=64, learning_rate=1.2e-3, steps=5000),
+    "glance": Budget(batch=32, held_out_batch=64, learning_rate=1.2e-3, steps=6500),
 }
 
 
@@ -154,7 +154,10 @@ def model_stages(name: str, model: Any, data: Data) -> Iterator[Stage]:
     if name == "piece_finder":
         return iter([stages.finder_stage(model, data.rooms, BUDGETS)])
     if name == "glancer":
-        lone = stages.Split([*data.scans[2:], data.scans[0][:2500], data.lone_props], data.held_out_scans)
+        lone = stages.Split(
+            [*data.scans[2:], data.scans[0][:1500], data.scans[1][:1500], data.lone_props],
+            data.held_out_scans,
+        )
         return iter([stages.glance_stage(model, data.rooms, lone, BUDGETS)])
     scans = [*data.scans, data.non_furniture] if name == "frame_finder" else data.scans
     return iter([stages.scan_stage(model, stages.Split(scans, data.held_out_scans), BUDGETS)])

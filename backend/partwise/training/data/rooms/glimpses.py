@@ -21,6 +21,7 @@ from .excerpts import FIRST_PIECE, excerpt
 
 _ALONE = 0.97  # of what is not floor, a lone piece is at least this share
 _SPARSE = 0.3  # the share of rooms that are made halls or yards, with no walls and few things
+_HALVED = 0.3  # of lone scans, cut once more: what is left is often in several bits
 _SURROUNDED, _LONE, _NO_FURNITURE = range(len(SCENES))
 
 
@@ -34,7 +35,7 @@ class Glimpse(NamedTuple):
 
 def glimpse(rooms: Sequence[Corpus], lone: Sequence[Corpus], random: Generator) -> Glimpse:
     """`lone` holds scans of one thing each, which need not be furniture."""
-    seen = _of_a_room(rooms, random) if random.random() < 0.48 else _of_one_thing(lone, random)
+    seen = _of_a_room(rooms, random) if random.random() < 0.42 else _of_one_thing(lone, random)
     up = random.choice(UP_AXES) if random.random() < 0.35 else "z"
     return seen._replace(points=seen.points @ upright(up)[:3, :3], up=UP_AXES.index(up))
 
@@ -63,8 +64,14 @@ def _of_a_room(rooms: Sequence[Corpus], random: Generator) -> Glimpse:
 def _of_one_thing(lone: Sequence[Corpus], random: Generator) -> Glimpse:
     (example,) = draw_examples(lone, 1, random)
     own = example.scan[:POINTS] - np.array([0, 0, example.whole[:, 2].min()])
+    if random.random() < _HALVED:
+        along = own @ (
+            np.eye(3)[random.integers(3)] * random.choice([-1, 1])
+            + random.normal(0, random.choice([0, 0.6]), 3)
+        )
+        own = own[along <= np.quantile(along[:512], random.uniform(0.4, 0.85))]
     low, high = bounds(own)
-    is_surrounded = random.random() < 0.3
+    is_surrounded = random.random() < 0.22
     margins = random.uniform(0.03, 1.5 if random.random() < 0.15 else 0.6, (2, 3))
     low, high, clouds = (low - margins[0]) * (1, 1, 0), high + margins[1] / 2, [own]
     if random.random() < (0.85 if is_surrounded else 0.35):
