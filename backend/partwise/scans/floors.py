@@ -37,9 +37,13 @@ class Floor(NamedTuple):
         return bool(self.normal[2] > np.cos(_STEEPEST_FLOOR))
 
     @property
+    def surrounds(self) -> bool:
+        return self.beyond > 0.35 and self.sectors >= 6
+
+    @property
     def is_certain(self) -> bool:
         """Rather than, perhaps, the piece's own base or underside."""
-        return (self.beyond > 0.35 and self.sectors >= 6) or (self.beyond > 0.05 and self.bare > 0.5)
+        return self.surrounds or (self.beyond > 0.05 and self.bare > 0.5)
 
 
 def floors(points: Floats, random: np.random.Generator) -> list[Floor]:

@@ -59,6 +59,12 @@ def _best_reading(survey: Survey, up_is_known: bool, model: FrameFinder) -> tupl
     """Of a lone piece; and whether the frame finder sees an upright piece in it."""
     plain = survey.as_given()
     _require_depth(plain)
+    if (
+        plain.ground
+        and not plain.ground.surrounds
+        and _is_upright(survey.without_floor(), _CONVINCING, model)
+    ):
+        return survey.without_floor(), True  # that was its own base
     if _is_upright(plain, _FINE, model):
         return plain, True
     others = [*survey.on_other_floors(level=up_is_known), *[survey.without_floor()] * bool(plain.ground)]
