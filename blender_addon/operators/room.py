@@ -93,8 +93,13 @@ class PARTWISE_OT_room_add(_Correction):
 
     bl_idname = "partwise.room_add"
     bl_label = "Add Missed Piece"
-    at: FloatVectorProperty(name="At", subtype="XYZ", unit="LENGTH")
-    kind: EnumProperty(name="Category", items=[("ANY", "Any", ""), *_KINDS], options={"SKIP_SAVE"})
+    at: FloatVectorProperty(name="At", description="A point on the piece", subtype="XYZ", unit="LENGTH")
+    kind: EnumProperty(
+        name="Category",
+        description="What the piece is",
+        items=[("ANY", "Any", ""), *_KINDS],
+        options={"SKIP_SAVE"},
+    )
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -120,7 +125,7 @@ class PARTWISE_OT_room_set_kind(_Correction):
 
     bl_idname = "partwise.room_set_kind"
     bl_label = "Change Kind"
-    kind: EnumProperty(name="Category", items=_KINDS)
+    kind: EnumProperty(name="Category", description="What the piece is", items=_KINDS)
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -166,7 +171,7 @@ class PARTWISE_OT_room_select(bpy.types.Operator):
     bl_idname = "partwise.room_select"
     bl_label = "Select Piece"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012 (Blender's own convention)
-    name: bpy.props.StringProperty()
+    name: bpy.props.StringProperty(name="Name", description="The piece's parent")
 
     def execute(self, context: bpy.types.Context) -> Status:
         if not (piece := context.view_layer.objects.get(self.name)):
