@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.transforms import affine
+from ..core.transforms import Z, affine, rotation
 from .points import robust_diagonal, subsample, thin, tree
 
 _NORMALS, _NEIGHBOURS, _TRIALS = 700, 14, 100
 _SPREAD = np.radians(7)  # of the normals of one plane
+_LEVEL = np.cos(np.radians(0.4))  # a scan that leans less is left exactly level
 _ADVANTAGE = 1.25  # by which a leaning frame must beat the best upright one
 
 
@@ -19,7 +20,8 @@ def squaring(points: Floats) -> Floats:
     leaning, upright = _best(first, second, normals), _best(np.tile((0, 0, 1), (_TRIALS, 1)), second, normals)
     axes = leaning if _support(leaning, normals) > _ADVANTAGE * _support(upright, normals) else upright
     axes = np.roll(axes, 2 - np.abs(axes[:, 2]).argmax(), axis=0)
-    return affine(axes * np.array([[1], [1], [1]] if axes[2, 2] > 0 else [[1], [-1], [-1]]))
+    square = affine(axes * np.array([[1], [1], [1]] if axes[2, 2] > 0 else [[1], [-1], [-1]]))
+    return rotation(Z, np.arctan2(square[1, 0], square[0, 0])) if square[2, 2] > _LEVEL else square
 
 
 def _normals(points: Floats, random: np.random.Generator) -> Floats:

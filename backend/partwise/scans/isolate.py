@@ -19,8 +19,7 @@ from .survey import Survey, study
 
 _UPRIGHT = VERDICTS.index("z")
 _FINE, _CONVINCING = 0.3, 0.85  # chances of being upright: of the plain reading, and of any other
-_SURROUNDED, _SURELY_SURROUNDED, _NO_FURNITURE = 0.55, 0.8, 0.85  # chances, at a glance
-_SURELY_LONE = 0.85
+_SURROUNDED, _SURE = 0.55, 0.9  # chances, at a glance
 _TURNED = np.cos(np.radians(40))
 
 
@@ -30,20 +29,18 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
     first = glance(studied, up, pack.glancer)
     # The glancer knows only furniture, and a user's pack may have learned other things.
     knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
-    if at is not None or first.scenes["surroundings"] > _SURROUNDED:
-        if picked := pick(points, studied, first, at, force, pack):
-            return picked
-        if not force and first.scenes["surroundings"] > _SURELY_SURROUNDED:
-            raise Doubt("No furniture can be made out in the scan.")
+    is_surrounded = at is not None or first.scenes["surroundings"] > _SURROUNDED
+    if is_surrounded and (picked := pick(points, studied, first, at, force, pack)):
+        return picked
     survey, seen_up = Survey(points, up or "z", studied), first.levelling[2, :3]
     if up is None and seen_up[2] < _TURNED and not _is_upright(survey.as_given(), _FINE, pack.frame_finder):
         survey = Survey(points, seen_up, studied)
     # Things that stand far apart on a floor are easily taken for one at a glance.
-    is_open = first.scenes["lone piece"] < _SURELY_LONE and first.scenes["no furniture"] < _NO_FURNITURE
+    is_open = not is_surrounded and max(first.scenes.values()) < _SURE
     if is_open and survey.as_given().ground and (picked := pick(points, studied, first, None, force, pack)):
         return picked
     scan, is_upright = _best_reading(survey, up is not None, pack.frame_finder)
-    if not force and first.scenes["no furniture"] > _NO_FURNITURE and not (knows_more and is_upright):
+    if not force and first.scenes["no furniture"] > _SURE and not (knows_more and is_upright):
         raise Doubt(
             "This does not look like a piece of furniture. If it is tilted, turn it or state its up axis."
         )

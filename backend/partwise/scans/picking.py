@@ -9,7 +9,7 @@ from ..core.transforms import apply, scaling, translation
 from ..geometry.points import bounds
 from ..models.pack import Pack
 from .blobs import blob_at
-from .finding import Found
+from .finding import FLOOR, Found
 from .glance import Impression
 from .scan import Scan, Setting
 from .scenery import SURE, Scenery, sort_out
@@ -22,22 +22,32 @@ _AT_EDGE = 0.05  # metres
 _ROOMY = 1.5  # metres of margin: with more, and other pieces, it is no selection of one
 _LEAST_CONFIDENCE = 0.25
 _HEADROOM = 0.06  # metres
+_SOME_FLOOR = 0.05  # of a scan's points
 _NAMED = 4  # other pieces, in a refusal
 
 
 def pick(
     points: Floats, studied: Floats, first: Impression, at: Floats | None, force: bool, pack: Pack
 ) -> Scan | None:
-    """The piece `at` a point, or else the one that the scan holds whole, nearest its middle."""
+    """The piece `at` a point, or else the one that the scan holds whole, nearest its middle.
+
+    None if no piece stands out, and the scan may as well be the bits of a lone one.
+    """
     scenery = sort_out(points, studied, first, pack.piece_finder, at)
     piece = _meant(scenery) if at is None else scenery.at(at)
     if piece is None and at is not None and force:
         piece = blob_at(at, scenery, pack.glancer)
-    if piece is None and at is None:
+    has_floor = (scenery.surfaces == FLOOR).mean() > _SOME_FLOOR
+    if (
+        at is None
+        and (force or not has_floor)
+        and (piece is None or (piece.confidence < SURE and not has_floor))
+    ):
         return None
     if piece is None:
         sure = [each for each in scenery.pieces if each.confidence > SURE]
-        raise Doubt(f"No furniture can be made out at that point.{_offer(sure, scenery)}")
+        where = "in the scan" if at is None else "at that point"
+        raise Doubt(f"No furniture can be made out {where}.{_offer(sure, scenery)}")
     if not force and at is None:
         _require_plain_choice(scenery, piece)
     return _scan_of(piece, scenery, points)
