@@ -67,12 +67,12 @@ class _Look(NamedTuple):
     surfaces: Tensor  # (points, SURFACES) chances
 
 
-def find_pieces(points: Floats, model: PieceFinder, progress: Progress = quietly, looks: int = 4) -> Findings:
+def find_pieces(points: Floats, model: PieceFinder, progress: Progress = quietly) -> Findings:
     """`points` are SPACING apart."""
     pieces, surfaces, tiles = [], np.full(len(points), OTHER), list(_tiles(points))
     for number, (seen, own) in enumerate(tiles):
         progress(number / len(tiles), "Finding furniture")
-        tile = _find_in_tile(points[seen], model, looks)
+        tile = _find_in_tile(points[seen], model)
         surfaces[seen[own]] = tile.surfaces[own]
         for piece in tile.pieces:
             if own[piece.points].mean() > 0.2:
@@ -107,9 +107,10 @@ def _without_repeats(pieces: list[Found], count: int) -> list[Found]:
     return sorted(kept, key=lambda piece: -piece.confidence)
 
 
-def _find_in_tile(points: Floats, model: PieceFinder, count: int) -> Findings:
+def _find_in_tile(points: Floats, model: PieceFinder) -> Findings:
     centring = translation(-bounds(points).mean(axis=0))
-    looks = on_every_core([partial(_look, points, pose @ centring, model) for pose in _POSES[:count]])
+    tasks = [partial(_look, points, pose @ centring, model) for pose in _POSES]
+    looks = on_every_core(tasks) if next(model.parameters()).is_cpu else [task() for task in tasks]
     chances = torch.stack([look.surfaces for look in looks]).mean(dim=0)
     surfaces = chances.argmax(dim=1).cpu().numpy()
     likely = (chances[:, PIECE] > _CLAIM).nonzero()[:, 0]

@@ -6,7 +6,7 @@ from ..core.arrays import Floats
 from ..core.errors import Doubt, PartwiseError
 from ..core.options import MIN_POINTS
 from ..core.transforms import apply, scaling, translation
-from ..geometry.points import bounds
+from ..geometry.points import bounds, cell_members
 from ..models.pack import Pack
 from .blobs import blob_at
 from .finding import FLOOR, Found
@@ -22,7 +22,7 @@ _AT_EDGE = 0.05  # metres
 _ROOMY = 1.5  # metres of margin: with more, and other pieces, it is no selection of one
 _LEAST_CONFIDENCE = 0.25
 _HEADROOM = 0.06  # metres
-_SOME_FLOOR = 0.05  # of a scan's points
+_SOME_FLOOR, _PLAN_CELL = 0.1, 0.1  # of a scan's plan; and metres
 _NAMED = 4  # other pieces, in a refusal
 
 
@@ -37,7 +37,10 @@ def pick(
     piece = _meant(scenery) if at is None else scenery.at(at)
     if piece is None and at is not None and force:
         piece = blob_at(at, scenery, pack.glancer)
-    has_floor = (scenery.surfaces == FLOOR).mean() > _SOME_FLOOR
+    is_turned = (
+        scenery.to_metres[2, :3] @ first.levelling[2, :3] < scenery.unit / 2
+    )  # then any board is a floor
+    has_floor = not is_turned and _bare_floor(scenery) > _SOME_FLOOR
     if (
         at is None
         and (force or not has_floor)
@@ -51,6 +54,12 @@ def pick(
     if not force and at is None:
         _require_plain_choice(scenery, piece)
     return _scan_of(piece, scenery, points)
+
+
+def _bare_floor(scenery: Scenery) -> float:
+    """The share of the plan with floor and nothing over it. A piece's own base is not bare."""
+    cells = cell_members(scenery.points * (1, 1, 0), _PLAN_CELL)[1]
+    return float((np.bincount(cells, scenery.surfaces != FLOOR) == 0).mean())
 
 
 def _margins(scenery: Scenery, piece: Found) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,8 +11,10 @@ from ..core.arrays import Floats, Mask
 from ..core.transforms import apply
 from ..geometry.envelope import Envelope
 from ..geometry.points import diagonal, normalising, resample, spacing, thin, tree
-from .finding import Found
 from .floors import Floor
+
+if TYPE_CHECKING:  # Decompose reads scans too, and needs no torch
+    from .finding import Found
 
 SAMPLE_POINTS = 12288  # what the networks read
 _SPACING = 0.003
@@ -22,7 +24,7 @@ _BESIDE = 0.017  # of the diagonal: a point this near to the object's is one of 
 class Setting(NamedTuple):
     """What the piece finder saw of a piece with surroundings. Points are in the user's coordinates."""
 
-    found: Found
+    found: "Found"
     points: Floats  # on it and around it
     own: Mask
     obstacles: Floats  # on walls and on other furniture
