@@ -29,12 +29,22 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
     first = glance(studied, up, pack.glancer)
     # The glancer knows only furniture, and a user's pack may have learned other things.
     knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
-    is_surrounded = at is not None or first.scenes["surroundings"] > _SURROUNDED
+    is_surrounded, seen_up = (
+        at is not None or first.scenes["surroundings"] > _SURROUNDED,
+        first.levelling[2, :3],
+    )
+    is_turned = up is None and seen_up[2] < _TURNED
+    # On its head, a desk looks like cabinets on a floor. A piece that stands as it is given stays so.
+    least = _CONVINCING if is_surrounded else _FINE
+    if (
+        is_turned
+        and at is None
+        and _is_upright(Survey(points, "z", studied).as_given(), least, pack.frame_finder)
+    ):
+        is_turned = is_surrounded = False
     if is_surrounded and (picked := pick(points, studied, first, at, force, pack)):
         return picked
-    survey, seen_up = Survey(points, up or "z", studied), first.levelling[2, :3]
-    if up is None and seen_up[2] < _TURNED and not _is_upright(survey.as_given(), _FINE, pack.frame_finder):
-        survey = Survey(points, seen_up, studied)
+    survey = Survey(points, seen_up if is_turned else up or "z", studied)
     # Things that stand far apart on a floor are easily taken for one at a glance.
     is_open = not is_surrounded and max(first.scenes.values()) < _SURE
     if is_open and survey.as_given().ground and (picked := pick(points, studied, first, None, force, pack)):

@@ -37,10 +37,7 @@ def pick(
     piece = _meant(scenery) if at is None else scenery.at(at)
     if piece is None and at is not None and force:
         piece = blob_at(at, scenery, pack.glancer)
-    is_turned = (
-        scenery.to_metres[2, :3] @ first.levelling[2, :3] < scenery.unit / 2
-    )  # then any board is a floor
-    has_floor = not is_turned and _bare_floor(scenery) > _SOME_FLOOR
+    has_floor = _bare_floor(scenery) > _SOME_FLOOR
     if (
         at is None
         and (force or not has_floor)
