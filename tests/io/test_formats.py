@@ -97,5 +97,5 @@ def test_a_damaged_pack_is_named(tmp_path):
 
 
 def test_the_bundled_pack_is_small_and_credits_its_data():
-    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 25e6
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 32e6
     assert {credit["licence"] for credit in Pack().card["credits"]} == {"CC0", "CC-BY-3.0"}

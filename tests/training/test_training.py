@@ -13,7 +13,9 @@ from partwise.models.pack import Pack, write_pack
 from partwise.training import loop
 from partwise.training.data import corpus, damage, sources
 from partwise.training.data.camera import depth_views
+from partwise.training.data.rooms import props, scanner
 from partwise.training.recipe import MODELS, model_stages, starting_model
+from partwise.training.stages import Split
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +78,9 @@ def test_a_checkpoint_is_not_mapped_and_a_damaged_one_is_named(tmp_path):
 def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
     class FewData:
         def __init__(self):
-            self.scans = self.held_out_scans = [scans]
+            self.scans = self.held_out_scans = [scans] * 3
+            self.lone_props = corpus.prepare(tmp_path / "props.npy", [props.lone_prop] * 2)
+            self.rooms = Split([scanner.record({}, np.random.default_rng(0))[None]], [])
             self.non_furniture = corpus.prepare(
                 tmp_path / "non_furniture.npy", [sources.non_furniture_mesh] * 2
             )

@@ -14,7 +14,7 @@ from ..scans.scenery import Scenery
 
 _POINTS = 3000
 _TRIM = 0.004  # the share of its points that may lie outside its box, at each side
-_SNAP = np.radians(14)  # a heading this near the piece's straight edges is taken to be theirs
+_SNAP = np.radians(25)  # a heading this near the piece's straight edges is taken to be theirs
 _VOTE_SLACK = 0.035  # by which the finder may miss the centre of a piece that is seen whole
 _LEAST_SIDE = 0.25
 

@@ -88,19 +88,15 @@ class Data:
         """Each split is furnished from its own real meshes."""
 
         def scanned(name: str, files: list[Path], count: int) -> list[Corpus]:
-            real = {
-                kind: [read_shape(file) for file in files if file.parent.name == kind] for kind in FURNITURE
-            }
-            return [
-                corpus.cached(
-                    self._folder / name, scanner.RECORD, count, lambda _, random: scanner.record(real, random)
-                )
-            ]
+            real = {kind: [read_shape(f) for f in files if f.parent.name == kind] for kind in FURNITURE}
 
-        return stages.Split(
-            scanned("rooms.npy", self.training_files, 4000),
-            scanned("held-out-rooms.npy", self.held_out_files, 60),
-        )
+            def room(index: int, _: np.random.Generator) -> Corpus:
+                return scanner.record(real, np.random.default_rng([count, index]))  # the splits share no seed
+
+            return [corpus.cached(self._folder / name, scanner.RECORD, count, room)]
+
+        held_out = scanned("held-out-rooms.npy", self.held_out_files, 60)
+        return stages.Split(scanned("rooms.npy", self.training_files, 4000), held_out)
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
         """With known parts, of the programs and of real furniture: for training, and held out."""
