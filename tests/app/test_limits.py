@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import trimesh
 from partwise.core.options import MAX_FILE_BYTES, MAX_POINTS
+from partwise.io.text import LONGEST_HEADER
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 
@@ -72,7 +73,7 @@ def test_files(tmp_path):
         "many.stl": (bytes(80) + struct.pack("<I", triangles), 84 + 50 * triangles, "limit"),
         "many.las": (las(tmp_path, HUGE), 0, "limit"),
         "many.glb": (instanced_glb(), 0, "limit"),
-        "many.xyz": (b"0 0 0\n" * TOO_MANY, 0, "limit"),
+        "many.xyz": (b"0 0 0\n" * (TOO_MANY + LONGEST_HEADER), 0, "limit"),
         "many.obj": (b"v \n" * TOO_MANY, 0, "limit"),
         "large.ply": (b"", MAX_FILE_BYTES + 1, "larger than 4 GB"),
         "binary.ply": (ply("binary_little_endian", HUGE) + rows, 0, "cut short"),
