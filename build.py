@@ -178,7 +178,7 @@ def test(*arguments: str) -> None:
     def check(*command: str | Path) -> int:
         return run(*command, variables=threads, tolerated=_NO_TESTS)
 
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(3) as pool:
         suites = [pool.submit(check, program(v), "-m", "pytest", *arguments) for v in (VENV, BLENDER_VENV)]
         pool.submit(check, program(VENV, "mypy")).result()
     codes = [suite.result() for suite in suites]
