@@ -1,11 +1,13 @@
 """Generate: a seed becomes a latent, and the latent an Assembly."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, repeat
 
 from ..core.assembly import Assembly
 from ..core.card import categories
 from ..core.options import MAX_SEED, require_choice, require_range
+from ..core.wishes import NO_WISHES, Wishes, require_makeable
 from ..models.pack import Pack, bundled_pack, uses_models
 from ..parts.generation import draw_pieces
 from ..parts.point_clouds import Cloud, decode_points
@@ -14,15 +16,20 @@ from .edit import resize
 BATCH, _CLOUDS = 64, 8  # pieces, and point clouds, that are decoded together
 
 
-def generate(category: str, seed: int = 0, pack: Pack | None = None) -> Assembly:
-    """One piece of furniture. It depends on nothing but the category, the seed and the pack."""
-    return _generate_together(category, [seed], pack)[0]
+def generate(category: str, seed: int = 0, pack: Pack | None = None, wishes: Wishes = NO_WISHES) -> Assembly:
+    """One piece of furniture. It depends on nothing but the category, the seed, the pack and the wishes."""
+    return next(generate_many(category, [seed], pack, wishes))
 
 
-def generate_many(category: str, seeds: Sequence[int], pack: Pack | None = None) -> Iterator[Assembly]:
+def generate_many(
+    category: str, seeds: Sequence[int], pack: Pack | None = None, wishes: Wishes = NO_WISHES
+) -> Iterator[Assembly]:
     """The pieces that `generate` gives, up to rounding, and several times faster."""
+    wishes = replace(wishes, category=category.lower())
+    require_makeable(wishes)
+    size = [wishes.width or 0, wishes.depth or 0, wishes.height or 0]
     for start in range(0, len(seeds), BATCH):
-        yield from _generate_together(category, seeds[start : start + BATCH], pack)
+        yield from (resize(p, size) for p in _generate_together(category, seeds[start : start + BATCH], pack))
 
 
 @uses_models
@@ -36,8 +43,13 @@ def _generate_together(category: str, seeds: Sequence[int], pack: Pack | None) -
 
 
 def generate_sized(
-    category: str, seeds: Sequence[int], size: Sequence[float], points: bool, pack: Pack
+    category: str,
+    seeds: Sequence[int],
+    size: Sequence[float],
+    points: bool,
+    pack: Pack,
+    wishes: Wishes = NO_WISHES,
 ) -> Iterator[tuple[Assembly, Cloud | None]]:
-    pieces = (resize(piece, size) for piece in generate_many(category, seeds, pack))
+    pieces = (resize(piece, size) for piece in generate_many(category, seeds, pack, wishes))
     while batch := list(islice(pieces, _CLOUDS)):
         yield from zip(batch, decode_points(batch, pack) if points else repeat(None), strict=False)
