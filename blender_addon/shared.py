@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         helper,
         mesh,
         options,
+        palettes,
         results,
         rooms,
         splats,
@@ -35,6 +36,7 @@ else:
         helper,
         mesh,
         options,
+        palettes,
         results,
         rooms,
         splats,
@@ -46,5 +48,5 @@ else:
 
 __all__ = [
     "arrays", "assembly", "capture", "card", "errors", "finishes", "helper", "mesh",
-    "options", "results", "rooms", "splats", "superquadric", "transforms", "viewpoints", "wire",
+    "options", "palettes", "results", "rooms", "splats", "superquadric", "transforms", "viewpoints", "wire",
 ]  # fmt: skip

@@ -36,7 +36,7 @@ def complete_beside_itself(bpy: Any, path: Path) -> None:
     (surface,), root = scratch_blender.completion_members("surface"), bpy.context.active_object
     for member in root.children:
         member.hide_render = member != surface
-    source.active_material = scratch_blender.addon_module("scene.materials").finish("Clay")
+    source.active_material = scratch_blender.addon_module("scene.materials").clay()
     root.location.x += 0.85 * source.dimensions.x
 
 
@@ -44,7 +44,7 @@ def decompose_in_a_row(bpy: Any, meshes: list[Path]) -> None:
     for place, path in enumerate(meshes):
         source = load(bpy, path)
         source.data.shade_flat()
-        source.active_material = scratch_blender.addon_module("scene.materials").finish("Clay")
+        source.active_material = scratch_blender.addon_module("scene.materials").clay()
         bpy.ops.partwise.decompose()
         bpy.ops.partwise.set_finish(finish="COLOURS")
         piece, scale = bpy.context.active_object, 1 / max(source.dimensions.xy.length, source.dimensions.z)

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import bpy
 import numpy as np
 
-from ..shared import arrays, capture, finishes
-from . import shaders
+from ..shared import arrays, capture
+from . import materials, shaders
 from .objects import read
 from .scans import SCANNED
 from .shown import Shown, count_points
@@ -15,7 +15,7 @@ from .shown import Shown, count_points
 Pictures: TypeAlias = dict[bpy.types.Image, arrays.Floats]  # those read so far, as objects share them
 
 _TEXTURE_SIDE = 1024  # enough for a colour at each vertex
-_NO_COLOURS = ((0.8, 0.8, 0.8), finishes.FINISHES["Clay"][0])  # of a new material, and of a bare scan
+_NO_COLOURS = ((0.8, 0.8, 0.8), materials.CLAY)  # of a new material, and of a bare scan
 
 
 def of(shown: Shown, pictures: Pictures) -> arrays.Colours | None:

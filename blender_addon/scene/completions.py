@@ -1,5 +1,6 @@
 """A completion as objects: one parent over its points and meshes, and those of its alternatives."""
 
+import json
 import re
 from collections import defaultdict
 
@@ -7,8 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..shared import capture, results, transforms
-from . import objects, outliner, scans
+from ..shared import assembly, capture, results, transforms
+from . import objects, outliner, pieces, scans
 from .selection import Snapshot
 
 KEY, VERSION = "partwise_completion", 1
@@ -45,7 +46,11 @@ def add(
         objects.set_attribute(cloud.data, "added", made.added)
         mark(cloud, "points", number, not has_faces)
         surface = made.surface.moved(inward)
-        mark(scans.add_mesh(root, "Surface", surface), "surface", number, not has_faces)
+        closed = scans.add_mesh(root, "Surface", surface)
+        mark(closed, "surface", number, not has_faces)
+        if made.parts:
+            closed[KEY]["parts"] = json.dumps(made.parts.moved(inward).to_json())
+            closed[KEY]["base"] = (inward @ made.base).ravel().tolist()
         if has_faces:
             mark(scans.add_mesh(root, "Added", surface.only(made.new_faces)), "added", number)
     starts = np.cumsum([source.triangles for source in sources])
@@ -58,6 +63,20 @@ def add(
             scans.add_cloud(root, "Left Out", some.moved(inward), _LEFT_OUT, size), "left out", visible=False
         )
     return root
+
+
+def add_parts(collection: bpy.types.Collection, root: bpy.types.Object) -> bpy.types.Object | None:
+    """The parts that came with the alternative that is shown, in their place. Older files have none."""
+    closed = next((item for item in members(root, "surface", shown(root)) if "parts" in item[KEY]), None)
+    if closed is None:
+        return None
+    piece, base = (
+        assembly.Assembly.from_json(json.loads(closed[KEY]["parts"])),
+        np.reshape(closed[KEY]["base"], (4, 4)),
+    )
+    made = pieces.add_in_place(collection, f"{root.name} Parts", piece, base)
+    made.matrix_world = closed.matrix_world @ Matrix(base)
+    return made
 
 
 def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:

@@ -7,15 +7,32 @@ import zlib
 import bpy
 import numpy as np
 
-from ..shared import arrays, finishes
+from ..shared import arrays, capture, finishes
 
 Colour = tuple[float, float, float]
 
 COLOUR_ATTRIBUTE = "Color"
+CLAY, _POINTS = (0.46, 0.38, 0.3), (0.8, 0.35, 0.08)
+_KEY = "partwise_finish"
 
 
-def finish(name: str) -> bpy.types.Material:
-    return _material(name, *finishes.FINISHES[name])
+def clay() -> bpy.types.Material:
+    return _material("Clay", CLAY, 0.7, 0)
+
+
+def of(finish: finishes.Finish) -> bpy.types.Material:
+    kind, (r, g, b) = finishes.MATERIALS[finish.material], capture.to_linear(np.array(finish.colour)).tolist()
+    material = _material(finish.name, (r, g, b), kind.roughness, kind.metallic)
+    material[_KEY] = finish._replace(turning="").to_json()
+    return material
+
+
+def finish_of(material: bpy.types.Material | None) -> finishes.Finish:
+    """An artist's own material counts as its plain colour."""
+    if material and _KEY in material:
+        return finishes.Finish.from_json(material[_KEY])
+    r, g, b = capture.from_linear(np.array(material.diffuse_color[:3] if material else CLAY)).tolist()
+    return finishes.Finish("plain", (r, g, b))
 
 
 def part_colour(number: int) -> Colour:
@@ -81,8 +98,4 @@ def _colour_from(material: bpy.types.Material, kind: str) -> bpy.types.Node:
 
 
 def for_points() -> bpy.types.Material:
-    return finish("Points")
-
-
-def for_part(role: str, thickness: float, roles: tuple[str, ...]) -> bpy.types.Material:
-    return finish(finishes.for_part(role, thickness, roles))
+    return _material("Points", _POINTS, 0.6, 0)

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..shared import arrays, assembly, errors, superquadric, transforms
+from ..shared import arrays, assembly, errors, finishes, palettes, superquadric, transforms
 from . import materials, objects, outliner, shapes
 from .shapes import KEY, VERSION
 
@@ -51,9 +51,12 @@ def add_parts(
 
 def _new_meshes(piece: assembly.Assembly, resolution: int) -> list[bpy.types.Mesh]:
     meshes = []
-    for name, role, shape in zip(piece.shape_names(), piece.shape_roles(), piece.shapes, strict=True):
+    looks = palettes.dressed(piece).finishes
+    for name, role, shape, finish in zip(
+        piece.shape_names(), piece.shape_roles(), piece.shapes, looks, strict=True
+    ):
         meshes.append(shapes.new(name, role, shape, resolution))
-        meshes[-1].materials.append(materials.for_part(role, 2 * shape[:3].min(), piece.roles))
+        meshes[-1].materials.append(materials.of(finish))
     return meshes
 
 
@@ -135,25 +138,37 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
     numbers[:, superquadric.BEND] *= scales[:, 0] / scales[:, 2]
     numbers[:, superquadric.SIZE] *= scales
     latent = assembly.Latent.from_json(about["latent"].to_dict()) if "latent" in about else None
-    roles, groups = (
-        tuple(part.data[KEY]["role"] for part in parts),
-        np.array([p.data.session_uid for p in parts]),
+    roles, meshes = tuple(part.data[KEY]["role"] for part in parts), [part.data for part in parts]
+    looks = tuple(materials.finish_of(part.active_material) for part in parts)
+    unshared = assembly.Assembly(
+        about["category"], numbers, poses, np.arange(len(parts)), roles, latent, looks
     )
-    unshared = assembly.Assembly(about["category"], numbers, poses, np.arange(len(parts)), roles, latent)
-    return unshared.with_parts(numbers, poses, roles, groups)
+    return unshared.with_parts(numbers, poses, roles, np.array(list(map(meshes.index, meshes))))
 
 
 def set_finish(root: bpy.types.Object, finish: str) -> None:
-    piece, parts = read(root), parts_of(root)
+    """One material for every part, the palette of a new piece ("ROLE"), or a colour for each shape."""
+    piece = read(root)
+    if finish == "COLOURS":
+        _set_materials(root, [materials.coloured(shape) for shape in piece.assignment])
+    elif finish == "ROLE":
+        dress(root, palettes.dress(piece, 0, ["oak"]))
+    else:
+        one = finishes.Finish.of({"WOOD": "oak", "METAL": "steel", "FABRIC": "fabric"}[finish])
+        dress(root, replace(piece, finishes=(one,) * len(piece.shapes)))
+
+
+def dress(root: bpy.types.Object, piece: assembly.Assembly) -> None:
+    """Gives the root's parts the finishes of `piece`, which `read` gave. Other pieces stay as they are."""
+    _set_materials(root, [materials.of(piece.finishes[shape]) for shape in piece.assignment])
+
+
+def _set_materials(root: bpy.types.Object, chosen: list[bpy.types.Material]) -> None:
+    parts = parts_of(root)
     for data in {part.data for part in parts}:
         own_mesh([part for part in parts if part.data == data])
-    for part, role, shape in zip(parts, piece.roles, piece.assignment, strict=True):
-        if finish == "ROLE":
-            part.active_material = materials.for_part(role, 2 * piece.shapes[shape, :3].min(), piece.roles)
-        else:
-            part.active_material = (
-                materials.coloured(shape) if finish == "COLOURS" else materials.finish(finish.title())
-            )
+    for part, material in zip(parts, chosen, strict=True):
+        part.active_material = material
 
 
 def add_part_points(root: bpy.types.Object, points: arrays.Floats, parts: arrays.Indices) -> bpy.types.Object:
@@ -165,6 +180,17 @@ def add_part_points(root: bpy.types.Object, points: arrays.Floats, parts: arrays
     return cloud
 
 
+def add_in_place(
+    collection: bpy.types.Collection, name: str, piece: assembly.Assembly, base: arrays.Floats
+) -> bpy.types.Object:
+    """Takes world coordinates. The root stands at `base`."""
+    root = add_root(collection, name, piece)
+    root.matrix_world = Matrix(base)
+    root.empty_display_size = 0.3 * piece.shapes[:, :3].max()
+    add_parts(collection, root, piece.moved(np.linalg.inv(np.array(root.matrix_world, float))))
+    return root
+
+
 def add_decomposition(
     collection: bpy.types.Collection,
     name: str,
@@ -174,11 +200,8 @@ def add_decomposition(
     labels: arrays.Indices,
 ) -> bpy.types.Object:
     """Takes world coordinates. The labels go on a hidden copy of the points, not on the user's."""
-    root = add_root(collection, name, piece)
-    root.matrix_world = Matrix(base)
-    root.empty_display_size = 0.3 * piece.shapes[:, :3].max()
+    root = add_in_place(collection, name, piece, base)
     to_root = np.linalg.inv(np.array(root.matrix_world, float))
-    add_parts(collection, root, replace(piece, poses=to_root @ piece.poses))
     cloud = add_part_points(root, transforms.apply(to_root, points), labels)
     cloud.name = "Labelled Points"
     outliner.set_visible(cloud, False)

@@ -44,7 +44,7 @@ def add_cloud(
 
 def add_mesh(owner: objects.Owner, name: str, surface: capture.Capture) -> bpy.types.Object:
     data = objects.new_mesh(name, surface.mesh)
-    data.materials.append(materials.finish("Clay") if surface.colours is None else materials.for_points())
+    data.materials.append(materials.clay() if surface.colours is None else materials.for_points())
     if surface.colours is not None:
         objects.set_colours(data, capture.to_linear(surface.colours))
     if surface.textures:

@@ -119,7 +119,7 @@ def test_a_generated_piece_blends_with_a_decomposed_one(bpy):
 
 def test_finishes(bpy, table):
     bpy.ops.partwise.set_finish(finish="METAL")
-    assert {part.active_material.name for part in table.children} == {"Partwise Metal"}
+    assert {part.active_material.name for part in table.children} == {"Partwise Steel"}
     bpy.ops.partwise.set_finish(finish="COLOURS")
     assert len({part.active_material for part in table.children}) == len(
         {part.data for part in table.children}
@@ -144,7 +144,7 @@ def test_join_gives_one_outward_mesh_in_place(bpy, table):
     )
     assert volume(joined) == pytest.approx(volume(*table.children), rel=1e-3)
     assert not any(part.visible_get() for part in table.children)
-    assert "Partwise Wood" in joined.data.materials
+    assert set(joined.data.materials) >= {part.active_material for part in table.children}
 
 
 def test_an_asset_has_a_preview_of_the_piece(bpy, table):

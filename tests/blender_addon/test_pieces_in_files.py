@@ -127,7 +127,7 @@ def test_a_linked_piece_is_changed_only_where_the_change_is_saved(bpy, linked, t
     if is_local:
         reopen(bpy, tmp_path / "scene.blend")
         assert size(bpy, *bpy.data.objects[name].children)[0] == pytest.approx(2.5, abs=0.03)
-        assert {part.active_material.name for part in bpy.data.objects[name].children} == {"Partwise Metal"}
+        assert {part.active_material.name for part in bpy.data.objects[name].children} == {"Partwise Steel"}
         return
     with pytest.raises(RuntimeError, match="linked from another file"):
         ops.regenerate()

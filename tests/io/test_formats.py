@@ -56,9 +56,9 @@ def test_a_version_1_assembly_opens_whole():
     piece = Assembly.from_json(record)
     assert piece.roles == ("Top", "Leg", "Leg")
     assert np.ptp(piece.mesh().vertices, axis=0) == pytest.approx((1.2, 0.6, 0.75))
-    assert piece.to_json() == record
+    assert piece.to_json() == record | {"version": 2}
     with pytest.raises(PartwiseError, match="newer"):
-        Assembly.from_json(record | {"version": 2})
+        Assembly.from_json(record | {"version": 3})
 
 
 def test_glb_is_y_up_with_a_node_for_each_part_and_a_mesh_for_each_shape(tmp_path):

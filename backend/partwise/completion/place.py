@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..core.arrays import Colours, Floats, Mask
+from ..core.assembly import Assembly
 from ..core.capture import Capture
 from ..core.mesh import Mesh
 from ..core.results import Completion, Observation
-from ..core.transforms import apply
+from ..core.transforms import apply, scaling
+from ..geometry.colours import in_scanned_colours
 from ..geometry.points import subsample, thin, tree
 from ..scans.scan import Scan
 from .fill import SURFACE_GAP, Infill
@@ -27,8 +29,18 @@ def place(infills: list[Infill], scan: Scan, observed: Observation) -> list[Comp
         if observed.faces.any():
             new_faces = _with_neighbours(scan.is_clear_of(infill.mesh.vertices, SURFACE_GAP), infill.mesh)
         surface = Capture(infill.mesh.moved(back), surface_colours)
-        completions.append(Completion(observed, new, surface, new_faces))
+        completions.append(Completion(observed, new, surface, new_faces, *_parts(infill, back, observed)))
     return completions
+
+
+def _parts(infill: Infill, back: Floats, observed: Observation) -> tuple[Assembly | None, Floats]:
+    """And their base. Poses stay rigid, so the scan's scale goes into the sizes."""
+    parts, scale = getattr(infill, "parts", None), float(np.linalg.norm(back[:3, 0]))
+    if parts is None:
+        return None, np.eye(4)
+    rigid, base = back @ scaling(1 / scale), getattr(infill, "base", np.eye(4))
+    placed = in_scanned_colours(parts.scaled(scale).moved(rigid), observed.points, observed.colours)
+    return placed, back @ base @ scaling(1 / np.linalg.norm((back @ base)[:3, 0]))
 
 
 def _with_neighbours(vertices: Mask, mesh: Mesh) -> Mask:

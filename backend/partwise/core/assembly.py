@@ -8,9 +8,10 @@ import numpy as np
 from . import superquadric
 from .arrays import Floats, Indices
 from .errors import PartwiseError
+from .finishes import Finish
 from .mesh import Mesh, join
 
-FORMAT, VERSION = "partwise-assembly", 1
+FORMAT, VERSION = "partwise-assembly", 2
 
 
 class Footprint(NamedTuple):
@@ -43,11 +44,12 @@ class Latent:
 @dataclass(frozen=True)
 class Assembly:
     category: str
-    shapes: Floats  # (shapes, 8), see geometry.superquadric
+    shapes: Floats  # (shapes, 8), see core.superquadric
     poses: Floats  # (parts, 4, 4), rigid or mirrored
     assignment: Indices  # (parts,), the shape of each part
     roles: tuple[str, ...]  # (parts,), such as "Leg"
     latent: Latent | None = None
+    finishes: tuple[Finish, ...] = ()  # (shapes,), or none: see core.palettes
 
     def shape_roles(self) -> list[str]:
         return [self.roles[part] for part in np.unique(self.assignment, return_index=True)[1]]
@@ -88,23 +90,36 @@ class Assembly:
         return self.with_parts(self.shapes[groups], self.poses[parts], roles, groups)
 
     def plus(self, other: "Assembly") -> "Assembly":
+        """If only this piece has finishes, the other's parts take those of their roles."""
+        theirs = other.finishes or tuple(map(self._finish_of, other.shape_roles() if self.finishes else ()))
         return replace(
             self,
+            finishes=self.finishes + theirs if len(self.finishes) == len(self.shapes) else (),
             shapes=np.vstack([self.shapes, other.shapes]),
             poses=np.vstack([self.poses, other.poses]),
             assignment=np.append(self.assignment, other.assignment + len(self.shapes)),
             roles=self.roles + other.roles,
         )
 
+    def _finish_of(self, role: str) -> Finish:
+        return self.finishes[self.assignment[self.roles.index(role) if role in self.roles else 0]]
+
     def with_parts(
         self, shapes: Floats, poses: Floats, roles: tuple[str, ...], groups: Indices
     ) -> "Assembly":
-        """From a shape for each part. Parts of one group share theirs while it is all but equal."""
+        """From a shape for each part. Parts of one group share theirs while it is all but equal.
+
+        A group that is the number of a shape of this piece keeps its finish. Others take their role's.
+        """
         tolerance = 0.004 * np.abs(shapes[:, None]) + 1e-9
         alike = (np.abs(shapes[:, None] - shapes) <= tolerance).all(axis=2) & np.equal.outer(groups, groups)
         firsts, assignment = np.unique([row.argmax() for row in alike], return_inverse=True)
-        return replace(
-            self, shapes=shapes[firsts.astype(int)], poses=poses, assignment=assignment, roles=roles
+        finishes = tuple(
+            self.finishes[groups[part]] if groups[part] < len(self.shapes) else self._finish_of(roles[part])
+            for part in (firsts if self.finishes else ())
+        )
+        return Assembly(
+            self.category, shapes[firsts.astype(int)], poses, assignment, roles, self.latent, finishes
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -119,7 +134,8 @@ class Assembly:
                     "taper": shape[superquadric.TAPER].tolist(),
                     "bend": float(shape[superquadric.BEND]),
                 }
-                for shape in self.shapes
+                | ({"finish": self.finishes[number].to_json()} if self.finishes else {})
+                for number, shape in enumerate(self.shapes)
             ],
             "parts": [
                 {"role": role, "shape": int(shape), "pose": pose.tolist()}
@@ -135,6 +151,7 @@ class Assembly:
         if record["version"] > VERSION:
             raise PartwiseError("A newer Partwise wrote this assembly. Upgrade to open it.")
         shapes, parts, latent = record["shapes"], record["parts"], record["latent"]
+        is_dressed = any("finish" in shape for shape in shapes)  # version 1 has no finishes
         return cls(
             record["category"],
             np.array([[*s["size"], *s["exponents"], *s["taper"], s["bend"]] for s in shapes]),
@@ -142,4 +159,5 @@ class Assembly:
             np.array([part["shape"] for part in parts]),
             tuple(part["role"] for part in parts),
             latent and Latent.from_json(latent),
+            tuple(Finish.from_json(s["finish"]) for s in shapes) if is_dressed else (),
         )

@@ -1,6 +1,6 @@
 """What Complete and Decompose return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,8 @@ class Completion:
     new: Capture  # the added points
     surface: Capture  # the closed mesh of the whole object
     new_faces: Mask  # those of it that a mesh scan lacks
+    parts: Assembly | None = None  # what the mesh is built of, in the scan's colours
+    base: Floats = field(default_factory=lambda: np.eye(4))  # of the parts, as in a Decomposition
 
     @property
     def mesh(self) -> Mesh:
@@ -64,13 +66,19 @@ class Completion:
 def to_message(alternatives: list[Completion]) -> Message:
     return {
         "observed": vars(alternatives[0].observed),
-        "alternatives": [(a.new.to_message(), a.surface.to_message(), a.new_faces) for a in alternatives],
+        "alternatives": [
+            (a.new.to_message(), a.surface.to_message(), a.new_faces, a.parts and a.parts.to_json(), a.base)
+            for a in alternatives
+        ],
     }
 
 
 def from_message(message: Message) -> list[Completion]:
     observed = Observation(**message["observed"])
     return [
-        Completion(observed, Capture.from_message(new), Capture.from_message(surface), new_faces)
-        for new, surface, new_faces in message["alternatives"]
-    ]
+        Completion(
+            observed, Capture.from_message(new), Capture.from_message(surface), new_faces,
+            parts and Assembly.from_json(parts), base,
+        )
+        for new, surface, new_faces, parts, base in message["alternatives"]
+    ]  # fmt: skip

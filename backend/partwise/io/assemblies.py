@@ -1,6 +1,7 @@
 """Reads back the Assembly JSON that Partwise writes."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,8 @@ def read_assembly(path: Path | str) -> Assembly:
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise PartwiseError(f"{path.name} is not a readable assembly ({error}).") from error
     used, assignment = np.unique(piece.assignment, return_inverse=True)
-    return Assembly(piece.category, piece.shapes[used], piece.poses, assignment, piece.roles, piece.latent)
+    finishes = tuple(piece.finishes[shape] for shape in used) if piece.finishes else ()
+    return replace(piece, shapes=piece.shapes[used], assignment=assignment, finishes=finishes)
 
 
 def _check(piece: Assembly) -> None:

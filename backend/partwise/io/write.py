@@ -14,9 +14,11 @@ from trimesh.visual.material import PBRMaterial
 from ..core.arrays import Colours, Floats
 from ..core.assembly import Assembly
 from ..core.capture import Capture, to_linear
+from ..core.errors import PartwiseError
 from ..core.files import whole_file
-from ..core.finishes import FINISHES, for_part
+from ..core.finishes import MATERIALS
 from ..core.mesh import Mesh
+from ..core.palettes import dressed, in_colours
 from ..core.results import Completion, Decomposition
 from ..core.rooms import Room
 from ..core.transforms import translation, upright
@@ -111,15 +113,14 @@ def _shape_meshes(
     piece: Assembly, colours: Colours | None = None, unit: float = 1
 ) -> dict[str, trimesh.Trimesh]:
     meshes = {}
-    for number, (name, role, mesh) in enumerate(
-        zip(piece.shape_names(), piece.shape_roles(), piece.shape_meshes(), strict=True)
-    ):
-        finish = for_part(role, 2 * unit * piece.shapes[number, :3].min(), piece.roles)
-        colour, roughness, metallic = FINISHES[finish]
-        if colours is not None:
-            colour, metallic = tuple(to_linear(colours[number]).tolist()), 0
+    finishes = (dressed(piece.scaled(unit)) if colours is None else in_colours(piece, colours)).finishes
+    for name, finish, mesh in zip(piece.shape_names(), finishes, piece.shape_meshes(), strict=True):
+        kind, colour = MATERIALS[finish.material], to_linear(np.array(finish.colour)).tolist()
         material = PBRMaterial(
-            finish, baseColorFactor=(*colour, 1.0), roughnessFactor=roughness, metallicFactor=metallic
+            finish.name,
+            baseColorFactor=(*colour, 1.0),
+            roughnessFactor=kind.roughness,
+            metallicFactor=kind.metallic,
         )
         meshes[name] = _with_uvs(mesh, mesh.box_uvs(), material)
     return meshes
@@ -159,9 +160,12 @@ def write_room(folder: Path | str, stem: str, room: Room, scan: Capture) -> None
         write_room_glb(folder / f"{stem}.glb", room)
 
 
-def write_parts(folder: Path, stem: str, result: Decomposition) -> None:
+def write_parts(folder: Path, stem: str, result: Decomposition | Completion) -> None:
+    piece = result.assembly if isinstance(result, Decomposition) else result.parts
+    if piece is None:
+        raise PartwiseError("This completion has no parts.")
     for suffix in (".glb", ".json"):
-        write_assembly(folder / (stem + suffix), result.assembly, result.base[:3, 3])
+        write_assembly(folder / (stem + suffix), piece, result.base[:3, 3])
 
 
 def write_completion(folder: Path | str, stem: str, result: Completion, scan: Capture) -> None:
