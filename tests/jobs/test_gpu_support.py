@@ -18,8 +18,9 @@ from partwise.models.pack import Pack, write_pack
 from partwise.training import loop, own_shapes
 from partwise.training.data import corpus, sources
 from partwise.training.data.rooms import scanner
+from partwise.training.generator import generator_stages
 from partwise.training.recipe import BUDGETS, starting_model
-from partwise.training.stages import Split, finder_stage, generator_stages, glance_stage, scan_stage
+from partwise.training.stages import Split, finder_stage, glance_stage, scan_stage
 from simulated_gpu import GPU, simulated_gpu
 
 pytestmark = pytest.mark.filterwarnings("error:.*now uses the CPU")

@@ -19,9 +19,9 @@ from ..training import distributed, own_shapes, pictures
 from ..training.data.corpus import Corpus
 from ..training.data.damage import observe
 from ..training.data.library import Library, open_library
+from ..training.generator import generator_stages
 from ..training.recipe import starting_model
 from ..training.run import Run
-from ..training.stages import generator_stages
 from .complete import complete
 from .generate import generate_many
 

@@ -1,5 +1,7 @@
 """The border between numpy, which everything else speaks, and the models."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -12,6 +14,12 @@ def to_tensor(values: ArrayLike, model: nn.Module) -> Tensor:
     """As float32, on the model's device."""
     device = next(model.parameters()).device
     return torch.as_tensor(np.ascontiguousarray(values, np.float32), device=device)
+
+
+def to_tensors(arrays: Mapping[str, np.ndarray], model: nn.Module) -> dict[str, Tensor]:
+    """Each in its own type, on the model's device."""
+    device = next(model.parameters()).device
+    return {name: torch.as_tensor(values, device=device) for name, values in arrays.items()}
 
 
 def to_array(tensor: Tensor) -> Floats:

@@ -1,11 +1,12 @@
 """What SPA-VAE learns: from clouds alone as in the paper, and from pieces with known parts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from ..core.arrays import Indices
@@ -20,7 +21,8 @@ from ..models.spa_vae.slots import Slots
 from ..models.tensors import to_tensor
 from .data.corpus import Corpus
 from .data.damage import draw_examples
-from .loop import Losses
+from .loop import Losses, Objective, Stage
+from .stages import Budget, Split, budgeted
 
 
 @dataclass(frozen=True)
@@ -176,3 +178,34 @@ def prior_losses(
     """The flow prior, on the latents of known pieces."""
     chosen = random.integers(len(codes), size=batch).tolist()
     return {"flow": model.prior.loss(codes[chosen], to_tensor(categories[chosen], model).long())}
+
+
+def generator_stages(
+    model: SpaVae, pieces: Split[Corpus], budgets: Mapping[str, Budget],
+    scans: Split[Sequence[Corpus]] | None = None,
+) -> Iterator[Stage]:  # fmt: skip
+    """Each must be trained before the next is asked for. Without `scans`, the encoder stays as it is."""
+
+    def stage(name: str, losses: Callable[[Corpus, int], Objective], *trained: nn.Module) -> Stage:
+        return budgeted(name, model, losses, pieces, budgets[name], trained, half_precision=name == "prior")
+
+    def parts(rows: Corpus, batch: int) -> Objective:
+        return partial(known_part_losses, model, rows, batch)
+
+    def prior(rows: Corpus, batch: int) -> Objective:
+        codes = encode_known(model, rows)
+        return partial(prior_losses, model, codes, rows["category"], batch)
+
+    def encoder(rows: Corpus, batch: int) -> Objective:
+        assert scans
+        seen = scans.training if rows is pieces.training else scans.held_out
+        return partial(encoder_losses, model, rows, seen, batch)
+
+    def points(rows: Corpus, batch: int) -> Objective:
+        return partial(known_point_losses, model, rows, batch)
+
+    yield stage("parts", parts, model.part_encoder, model.decoder)
+    yield stage("prior", prior, model.prior)
+    if scans:
+        yield stage("encoder", encoder, model.encoder)
+    yield stage("points", points, model.point_decoders)

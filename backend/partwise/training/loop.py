@@ -3,9 +3,10 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,11 @@ from tqdm import tqdm
 from ..core.errors import PartwiseError
 from ..core.files import whole_file
 from ..models.devices import half_precision
+from ..models.tensors import to_tensors
 from . import distributed
+from .data.spare_cores import ahead
+from .muon import Muon
+from .replay import Replay, Tensors
 
 Losses = dict[str, Tensor]  # weighted terms, which are summed
 Objective = Callable[[np.random.Generator, float], Losses]  # of randomness and progress, 0 to 1
@@ -27,6 +32,20 @@ _SAVE_EVERY_SECONDS, _SAVES = 90, 12  # and a stage is saved at least so often
 _WARM_UP_STEPS = 100
 _COOL_DOWN = 0.6  # the share of the steps over which the learning rate falls to zero
 _VALIDATION_BATCHES, _TIMED_STEPS = 6, 5
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """An Objective in two halves, so that a GPU need not wait for its batches, nor for Python."""
+
+    model: nn.Module
+    draw: Callable[[np.random.Generator], dict[str, np.ndarray]]  # on any core, ahead of time
+    losses: Callable[[Tensors, Tensor], Losses]  # of the batch and progress; it reads nothing back
+    replayable: bool = True  # whether all batches have the same shapes
+
+    def __call__(self, random: np.random.Generator, progress: float) -> Losses:
+        batch = to_tensors(self.draw(random) | {"progress": np.array(progress, np.float32)}, self.model)
+        return self.losses(batch, batch["progress"])
 
 
 @dataclass(frozen=True)
@@ -52,23 +71,57 @@ class _Learner(nn.Module):
         self._stage, self.trained = stage, nn.ModuleList(stage.trained or [stage.model]).requires_grad_(True)
         self.optimisers = _optimisers(stage, list(self.parameters()))
 
-    def learn(self, step: int, alone: bool = False) -> Losses:
-        """Unless `alone`, every process must take the same step."""
+    def learn(self, steps: Sequence[int], alone: bool = False) -> Iterator[Losses]:
+        """Unless `alone`, every process must take the same steps."""
+        stage, parameters = self._stage, list(self.parameters())
+        is_fed = isinstance(stage.objective, Drawn) and parameters[0].is_cuda
+        for step, losses in zip(steps, self._fed(steps) if is_fed else self._plain(steps), strict=False):
+            if not alone:
+                distributed.average_gradients(parameters)
+            nn.utils.clip_grad_norm_(parameters, 1.0)
+            warm = (step + 1) / min(_WARM_UP_STEPS, stage.steps / 10)
+            cool = (1 - step / stage.steps) / _COOL_DOWN
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = stage.learning_rate * min(warm, cool, 1)
+                optimiser.step()
+                optimiser.zero_grad()
+            yield losses
+
+    def _plain(self, steps: Sequence[int]) -> Iterator[Losses]:
+        stage = self._stage
+        for step in steps:
+            yield self._backward(partial(_evaluate, stage, stage.objective, _seed(step), step / stage.steps))
+
+    def _fed(self, steps: Sequence[int]) -> Iterator[Losses]:
+        stage, objective = self._stage, self._stage.objective
+        assert isinstance(objective, Drawn)
+
+        def losses(batch: Tensors) -> Losses:
+            with half_precision(torch.device("cuda"), stage.half_precision):
+                return objective.losses(batch, batch["progress"])
+
+        def backward(batch: Tensors) -> Losses:
+            return self._backward(partial(losses, {k: v.cuda(non_blocking=True) for k, v in batch.items()}))
+
+        seeds, replay = list(map(_seed, steps)), None
+        batches = ahead(lambda seed: objective.draw(np.random.default_rng(seed)), seeds, for_cuda=True)
+        for step, seed, batch in zip(steps, seeds, batches, strict=True):
+            batch["progress"] = torch.tensor(step / stage.steps).pin_memory()
+            if objective.replayable and not replay:
+                replay = Replay(backward, batch, list(self.parameters()))
+            torch.cuda.manual_seed(seed)
+            yield (replay or backward)(batch)
+
+    def _backward(self, evaluate: Callable[[], Losses]) -> Losses:
         self.train()
-        seed = step * distributed.size() + distributed.rank()
-        losses = _evaluate(self._stage, self._stage.objective, seed, step / self._stage.steps)
+        losses = evaluate()
         torch.stack(list(losses.values())).sum().backward()
-        if not alone:
-            distributed.average_gradients(self.parameters())
-        nn.utils.clip_grad_norm_(self.parameters(), 1.0, error_if_nonfinite=True)
-        steps = self._stage.steps
-        warm, cool = (step + 1) / min(_WARM_UP_STEPS, steps / 10), (1 - step / steps) / _COOL_DOWN
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = self._stage.learning_rate * min(warm, cool, 1)
-            optimiser.step()
-            optimiser.zero_grad()
         self.eval()
         return {name: loss.detach() for name, loss in losses.items()}
+
+
+def _seed(step: int) -> int:
+    return step * distributed.size() + distributed.rank()
 
 
 def train(stage: Stage, folder: Path) -> None:
@@ -80,15 +133,15 @@ def train(stage: Stage, folder: Path) -> None:
     recent: list[Losses] = []
     saved_at = time.monotonic()
     steps = range(done, stage.steps)
-    for step in tqdm(
-        steps, stage.name, stage.steps, initial=done, mininterval=5, disable=not distributed.leads()
-    ):
-        losses = learner.learn(step)
+    shown = tqdm(steps, stage.name, stage.steps, initial=done, mininterval=5, disable=not distributed.leads())
+    for step, losses in zip(shown, learner.learn(steps), strict=True):
         if not distributed.leads():
             continue
         recent.append(losses)
         due = time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or len(recent) > max(stage.steps / _SAVES, 20)
         if due or step + 1 == stage.steps:
+            if not nn.utils.parameters_to_vector(learner.parameters()).isfinite().all():
+                raise RuntimeError(f"The stage {stage.name} has diverged: its weights are no longer finite.")
             with checkpoint.with_suffix(".jsonl").open("a") as log:  # first, as a saved stage needs its log
                 entry = {"step": step + 1, "training": _means(recent), "validation": validate(stage)}
                 print(json.dumps(entry), file=log)
@@ -100,8 +153,8 @@ def seconds_per_step(stage: Stage) -> float:
     """Times a few steps, and takes back what they taught."""
     before, learner = deepcopy(stage.model.state_dict()), _Learner(stage)
     times = [time.monotonic()]
-    for _ in range(_TIMED_STEPS):
-        _means([learner.learn(0, alone=True)])  # reading the losses waits for a GPU
+    for losses in learner.learn([0] * _TIMED_STEPS, alone=True):
+        _means([losses])  # reading the losses waits for a GPU
         times.append(time.monotonic())
     stage.model.load_state_dict(before)
     return float(np.median(np.diff(times)))
@@ -134,7 +187,7 @@ def _optimisers(stage: Stage, parameters: list[nn.Parameter]) -> list[torch.opti
     if len(others) == len(parameters):
         return [adam]
     matrices = list(filter(for_muon, parameters))
-    return [adam, torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw")]
+    return [adam, Muon(matrices)]
 
 
 def _save(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer], step: int) -> None:

@@ -23,7 +23,7 @@ from ..models.piece_finder import PieceFinder, PieceFinderConfig
 from ..models.spa_vae import config as spa_config
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
-from . import provenance, stages
+from . import generator, provenance, stages
 from .data import corpus, real_parts, sources
 from .data.corpus import Corpus
 from .data.rooms import props, scanner
@@ -146,7 +146,9 @@ def _glancer_from_frame_finder() -> Glancer:
 def model_stages(name: str, model: Any, data: Data) -> Iterator[Stage]:
     if name == "generator":
         pieces = stages.Split(*data.pieces(model.layout))
-        return stages.generator_stages(model, pieces, BUDGETS, stages.Split(data.scans, data.held_out_scans))
+        return generator.generator_stages(
+            model, pieces, BUDGETS, stages.Split(data.scans, data.held_out_scans)
+        )
     if name == "piece_finder":
         return iter([stages.finder_stage(model, data.rooms, BUDGETS)])
     if name == "glancer":

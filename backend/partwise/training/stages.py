@@ -1,6 +1,6 @@
 """The stages in which the product's models learn, for the bundled pack and for a user's alike."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,8 +10,7 @@ from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder
 from ..models.glancer import Glancer
 from ..models.piece_finder import PieceFinder
-from ..models.spa_vae.model import SpaVae
-from . import completer, finder, generator
+from . import completer, finder
 from .data.corpus import Corpus
 from .loop import Objective, Stage
 
@@ -31,37 +30,6 @@ class Split[Examples: (Corpus, Sequence[Corpus])](NamedTuple):
     held_out: Examples  # without any, a stage has no validation
 
 
-def generator_stages(
-    model: SpaVae, pieces: Split[Corpus], budgets: Mapping[str, Budget],
-    scans: Split[Sequence[Corpus]] | None = None,
-) -> Iterator[Stage]:  # fmt: skip
-    """Each must be trained before the next is asked for. Without `scans`, the encoder stays as it is."""
-
-    def stage(name: str, losses: Callable[[Corpus, int], Objective], *trained: nn.Module) -> Stage:
-        return _stage(name, model, losses, pieces, budgets[name], trained, half_precision=name == "prior")
-
-    def parts(rows: Corpus, batch: int) -> Objective:
-        return partial(generator.known_part_losses, model, rows, batch)
-
-    def prior(rows: Corpus, batch: int) -> Objective:
-        codes = generator.encode_known(model, rows)
-        return partial(generator.prior_losses, model, codes, rows["category"], batch)
-
-    def encoder(rows: Corpus, batch: int) -> Objective:
-        assert scans
-        seen = scans.training if rows is pieces.training else scans.held_out
-        return partial(generator.encoder_losses, model, rows, seen, batch)
-
-    def points(rows: Corpus, batch: int) -> Objective:
-        return partial(generator.known_point_losses, model, rows, batch)
-
-    yield stage("parts", parts, model.part_encoder, model.decoder)
-    yield stage("prior", prior, model.prior)
-    if scans:
-        yield stage("encoder", encoder, model.encoder)
-    yield stage("points", points, model.point_decoders)
-
-
 def scan_stage(
     model: FactorVae | FrameFinder, scans: Split[Sequence[Corpus]], budgets: Mapping[str, Budget]
 ) -> Stage:
@@ -73,14 +41,14 @@ def scan_stage(
         )
 
     name = "frame" if isinstance(model, FrameFinder) else "completer"
-    return _stage(name, model, losses, scans, budgets[name], (), half_precision=True)
+    return budgeted(name, model, losses, scans, budgets[name], (), half_precision=True)
 
 
 def finder_stage(model: PieceFinder, rooms: Split[Sequence[Corpus]], budgets: Mapping[str, Budget]) -> Stage:
     def losses(corpora: Sequence[Corpus], batch: int) -> Objective:
         return partial(finder.finder_losses, model, corpora, batch)
 
-    return _stage("finder", model, losses, rooms, budgets["finder"], (), half_precision=True)
+    return budgeted("finder", model, losses, rooms, budgets["finder"], (), half_precision=True)
 
 
 def glance_stage(
@@ -93,10 +61,10 @@ def glance_stage(
         alone = lone.training if corpora is rooms.training else lone.held_out
         return partial(finder.glance_losses, model, corpora, alone, batch)
 
-    return _stage("glance", model, losses, rooms, budgets["glance"], (), half_precision=True)
+    return budgeted("glance", model, losses, rooms, budgets["glance"], (), half_precision=True)
 
 
-def _stage(
+def budgeted(
     name: str, model: nn.Module, losses: Callable[[Any, int], Objective], data: Split, budget: Budget,
     trained: Sequence[nn.Module], half_precision: bool,
 ) -> Stage:  # fmt: skip
