@@ -5,16 +5,14 @@ A run without --only finishes whatever is left, and writes the pack.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from partwise.core.card import BUNDLED
 from partwise.core.errors import PartwiseError
 from partwise.models.pack import Pack, write_pack
 from partwise.training import provenance
-from partwise.training.loop import seconds_per_step, train, validate
+from partwise.training.loop import train, validate
 from partwise.training.recipe import MODELS, Data, model_stages, starting_model
 
 LIMITS = [
@@ -29,18 +27,20 @@ LIMITS = [
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("furniture", type=Path, help="the open furniture: CATEGORY/*.ply, and credits.csv")
-    parser.add_argument("run", type=Path, help="a folder for prepared data (10 GB) and checkpoints")
+    parser.add_argument("run", type=Path, help="a folder for prepared data (25 GB) and checkpoints")
     parser.add_argument("--only", choices=MODELS)
     parser.add_argument("--start", type=Path, metavar="PACK", help="give this pack another round of training")
     parser.add_argument(
         "--keep", nargs="+", default=[], choices=MODELS, help="take these from --start as they are"
     )
-    parser.add_argument("--budget", type=float, default=1, help="a factor on every stage's steps")
+    parser.add_argument(
+        "--budget", type=float, default=1, help="a factor on steps, batches and data; 0.2 for a CPU"
+    )
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
 
     try:
-        data = Data(arguments.furniture, arguments.run)
+        data = Data(arguments.furniture, arguments.run, arguments.budget)
         trained_from = provenance.record(arguments.run, data.sha256)
     except PartwiseError as error:
         parser.error(str(error))
@@ -48,29 +48,27 @@ def main() -> None:
     start = Pack(arguments.start) if arguments.start else None
     if arguments.keep and not start:
         parser.error("--keep needs --start")
-    stages, core_seconds = dict(start.card["training"]) if start else {}, 0.0
-    for name in [arguments.only] if arguments.only else MODELS:
+    stages = dict(start.card["training"]) if start else {}
+    for name in [arguments.only] if arguments.only else [n for n in MODELS if n not in arguments.keep]:
         models[name] = starting_model(name, start)
-        for stage in () if name in arguments.keep else model_stages(name, models[name], data):
-            stage = replace(stage, steps=round(stage.steps * arguments.budget))
+        for stage in model_stages(name, models[name], data, arguments.budget):
             train(stage, arguments.run)
             before = stages[stage.name]["steps"] if stage.name in stages else 0
             stages[stage.name] = {"steps": before + stage.steps, "validation": validate(stage)}
-            core_seconds += (before + stage.steps) * seconds_per_step(stage) * torch.get_num_threads()
     if not arguments.only:
-        trained = [name for name in MODELS if name not in arguments.keep]
-        rounds = [*(start.card.get("provenance", []) if start else []), {"models": trained} | trained_from]
-        about = _about(data.credits, core_seconds)
-        write_pack(arguments.out, models, training=stages, provenance=rounds, **about)
+        rounds = [
+            *(start.card.get("provenance", []) if start else []),
+            {"models": list(models)} | trained_from,
+        ]
+        write_pack(arguments.out, models, start, training=stages, provenance=rounds, **about(data.credits))
 
 
-def _about(rows: list[provenance.Credit], core_seconds: float) -> dict[str, Any]:
+def about(rows: list[provenance.Credit]) -> dict[str, Any]:
     titles: dict[tuple[str, str, str], list[str]] = {}
     for row in rows:
         titles.setdefault((row.author, row.licence, row.source), []).append(row.title)
     return {
         "data": f"Partwise's furniture programs, and {len(rows)} openly licensed meshes, altered",
-        "cost": f"About {core_seconds / 3600:.1f} core-hours: each stage's steps, times the time of one",
         "limits": LIMITS,
         "credits": [
             {"author": author, "licence": licence, "source": source, "titles": "; ".join(names)}

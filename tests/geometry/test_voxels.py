@@ -10,6 +10,7 @@ from partwise.core.transforms import apply
 from partwise.geometry.squaring import squaring
 from partwise.geometry.voxels import voxelize
 from partwise.models.sparse_unet import SparseUNet, padded
+from partwise.models.tensors import to_tensors
 from scipy.spatial.transform import Rotation
 from torch.nn import functional
 
@@ -42,9 +43,11 @@ def test_the_sparse_convolution_and_its_gradients_are_the_dense_ones():
     grid = torch.zeros(6, 6, 6, 4).index_put(places, block.norm(features))
     kernel = block.weight.view(3, 3, 3, 4, 4).permute(4, 3, 0, 1, 2)
     dense = functional.conv3d(grid.movedim(-1, 0), kernel, padding=1).movedim(0, -1)[places]
+    tables = to_tensors(padded(features.detach().numpy(), voxels.levels), network)
+    blank = len(tables["features"]) - len(features)
     wanted, found = (
         features + block.mix(dense.relu()),
-        network(*padded(features, voxels.levels))[0][: len(features)],
+        network(functional.pad(features, (0, 0, 0, blank)), tables)[0][: len(features)],
     )
     torch.testing.assert_close(found, wanted)
     gradients = (torch.autograd.grad(out.square().sum(), [features, block.weight]) for out in (found, wanted))

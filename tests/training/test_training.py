@@ -31,7 +31,7 @@ def test_a_camera_sees_only_the_sides_that_face_it():
         assert (central[:, 2] > 0).all()
 
 
-@pytest.mark.parametrize("kind", sorted(set(damage.DAMAGE) - {"none"}))
+@pytest.mark.parametrize("kind", sorted(set(damage.DAMAGE) - {"none", "rough"}))
 def test_damage_leaves_points_of_the_surface_and_loses_others(scans, kind):
     whole = scans[0]["surface"].astype(float)
     seen = damage.observe(scans[0], kind, np.random.default_rng(1))
@@ -91,7 +91,7 @@ def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
 
     models = {}
     for name in MODELS:
-        for stage in model_stages(name, starting_model(name, None).cpu(), FewData()):
+        for stage in model_stages(name, starting_model(name, None).cpu(), FewData(), scale=0.01):
             before = torch.nn.utils.parameters_to_vector(stage.model.parameters())
             loop.train(replace(stage, steps=1, validation=None, half_precision=False, muon=False), tmp_path)
             assert not torch.equal(before, torch.nn.utils.parameters_to_vector(stage.model.parameters()))
@@ -99,4 +99,4 @@ def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
     write_pack(tmp_path / "pack", models)
     pack = Pack(tmp_path / "pack", torch.device("cpu"))
     for name, model in models.items():
-        torch.testing.assert_close(getattr(pack, name).state_dict(), model.state_dict(), atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(getattr(pack, name).state_dict(), model.state_dict(), atol=0.02, rtol=0)

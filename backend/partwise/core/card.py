@@ -9,7 +9,7 @@ from .files import whole_file
 
 BUNDLED = Path(__file__).parents[1] / "weights"
 CARD_NAME = "card.json"
-FORMAT, VERSION = "partwise-pack", 1
+FORMAT, VERSION = "partwise-pack", 2
 
 
 def read_card(folder: Path = BUNDLED) -> dict[str, Any]:

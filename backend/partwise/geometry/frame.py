@@ -10,7 +10,7 @@ from .points import bounds
 
 MARGIN = 1.2  # the completer's cube is this much larger than the box, which may be wrong
 OUTWARD = np.array([[-1], [1]])  # the way each of a box's two corners moves as it grows
-_THINNEST = 0.06  # of the diagonal, so that a flat scan does not get a flat cube
+THINNEST = 0.06  # of the diagonal, so that a flat scan does not get a flat cube
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Frame:
     @property
     def extent(self) -> Floats:
         """(3,) half sizes of the box, in diagonals."""
-        return np.maximum((self.box[1] - self.box[0]) / 2 / self.diagonal, _THINNEST)
+        return np.maximum((self.box[1] - self.box[0]) / 2 / self.diagonal, THINNEST)
 
     @property
     def canonical_box(self) -> Floats:

@@ -65,7 +65,6 @@ def _learn(
     model, category, minutes, scratch = (
         request[name] for name in ("model", "category", "minutes", "scratch")
     )
-    models = {name: pack.model(name) for name in pack.card["models"]}
     with distributed.leader_first():
         try:
             learners, stages, shapes = _prepare(model, category, library, pack, scratch, run.work)
@@ -81,7 +80,7 @@ def _learn(
     added |= {"files": len(library.training), "stages": run.summary}
     outdated = ("format", "version", "models", "scores")
     about = {name: value for name, value in pack.card.items() if name not in outdated}
-    write_pack(out, models | learners, **about | {"added": [*about.get("added", []), added]})
+    write_pack(out, learners, pack, **about | {"added": [*about.get("added", []), added]})
     trained = Pack(out, pack.device)
     shown = _generated(category, trained) if model == "generator" else _completed(shapes, trained)
     pictures.write_sheet(run.folder / "samples.png", list(shown))

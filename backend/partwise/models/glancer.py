@@ -1,6 +1,6 @@
 """The network that takes a first look at a scan: what it shows, which way is up, and what its unit is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from ..core.options import FURNITURE, UP_AXES
 from ..core.transforms import apply
 from ..geometry.frame import Frame
 from .layers import mlp
-from .tensors import to_tensor
 from .volumes import CellTransformer, Patches, convolutions, fold
 
 SCENES = ("surroundings", "lone piece", "no furniture")
@@ -48,14 +47,19 @@ class Glancer(nn.Module):
         self._outputs = [len(SCENES), len(UP_AXES), len(FURNITURE), 1]
         self.head = mlp(c.width, 2 * c.width, sum(self._outputs))
 
-    def forward(self, scans: Sequence[Floats]) -> Glance:
-        """Each is shuffled and squared up."""
-        frames = [Frame(0, np.quantile(scan[:1024], [0.01, 0.99], axis=0)) for scan in scans]
-        cubes = [
-            np.resize(apply(f.to_cube(), scan[:POINTS]), (POINTS, 3))
-            for f, scan in zip(frames, scans, strict=True)
-        ]
-        patches = self.patches(to_tensor(cubes, self), to_tensor([frame.extent for frame in frames], self))
-        cells = self.cells(self.down(fold(self.local(patches.cells), 2)))
+    def forward(self, seen: Mapping[str, Tensor]) -> Glance:
+        """Of scans `in_cubes`."""
+        cells = self.cells(self.down(fold(self.local(self.patches(seen["cubes"], seen["extents"]).cells), 2)))
         scene, up, kind, size = self.head(cells.mean(dim=(1, 2, 3))).float().split(self._outputs, dim=1)
-        return Glance(scene, up, kind, size[:, 0] + 1 - to_tensor(np.log([f.diagonal for f in frames]), self))
+        return Glance(scene, up, kind, size[:, 0] + 1 - seen["diagonals"].log())
+
+
+def in_cubes(scans: Sequence[Floats]) -> dict[str, np.ndarray]:
+    """Each is shuffled and squared up."""
+    frames = [Frame(0, np.quantile(scan[:1024], [0.01, 0.99], axis=0)) for scan in scans]
+    cubes = [apply(frame.to_cube(), scan[:POINTS]) for frame, scan in zip(frames, scans, strict=True)]
+    return {
+        "cubes": np.array([np.resize(cube, (POINTS, 3)) for cube in cubes], np.float32),
+        "extents": np.array([frame.extent for frame in frames], np.float32),
+        "diagonals": np.array([frame.diagonal for frame in frames], np.float32),
+    }

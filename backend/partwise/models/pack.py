@@ -17,6 +17,7 @@ from safetensors.torch import load, save
 from ..core.card import BUNDLED, FORMAT, VERSION, generators, read_card, write_card
 from ..core.errors import Notice, PartwiseError
 from ..core.files import whole_file
+from .compaction import compacted, expanded
 from .devices import chosen_device, free_memory
 from .factor_vae import FactorVae, FactorVaeConfig
 from .frame_finder import FrameFinder, FrameFinderConfig
@@ -97,7 +98,7 @@ class Pack:
             if hashlib.sha256(content).hexdigest() != entry["sha256"]:
                 raise ValueError("The weights are not those that the card names.")
             model = model_class(config_class(**_tuples(entry["config"])))
-            model.load_state_dict(load(content))
+            model.load_state_dict(expanded(load(content)))
         except (OSError, KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
             raise PartwiseError(
                 f"The {name} in the model pack {self.folder} is missing or damaged. Install the pack again."
@@ -140,12 +141,14 @@ def _tuples(value: Any) -> Any:
     return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
-def write_pack(folder: Path, models: dict[str, Any], **about: Any) -> None:
-    """Stores the weights in half precision. `about` goes on the card as it is."""
-    entries = {}
+def write_pack(folder: Path, models: dict[str, Any], rest: Pack | None = None, **about: Any) -> None:
+    """Any other models of `rest` are copied as they are. `about` goes on the card."""
+    entries = dict(rest.card["models"]) if rest else {}
+    contents = {n: (rest.folder / f"{n}.safetensors").read_bytes() for n in entries} if rest else {}
     for name, model in models.items():
-        content = save({k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()})
+        contents[name] = save(compacted(model.state_dict()))
+        entries[name] = {"sha256": hashlib.sha256(contents[name]).hexdigest(), "config": asdict(model.config)}
+    for name, content in contents.items():
         with whole_file(folder / f"{name}.safetensors") as file:
             file.write(content)
-        entries[name] = {"sha256": hashlib.sha256(content).hexdigest(), "config": asdict(model.config)}
     write_card(folder, {"format": FORMAT, "version": VERSION, "models": entries, **about})

@@ -4,19 +4,20 @@ Each cell of the scan gets a label and votes for its piece's centre. A seed cell
 the cells that vote as it does, and a second stage judges each proposal as a whole.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ..core.arrays import Floats
 from ..core.options import FURNITURE
 from ..geometry.voxels import Voxels, voxelize
 from .layers import mlp
 from .sparse_unet import SparseUNet, padded
-from .tensors import to_tensor
 
 SURFACES = ("floor", "wall", "other", "furniture")
 LABELS = (*SURFACES[:-1], *FURNITURE)
@@ -45,8 +46,8 @@ class Cells(NamedTuple):
     sharpness: Tensor  # (2,) how closely others must agree with its vote, across and up
     floor: Tensor  # the floor's height under it
 
-    def part(self, rows: slice | Tensor) -> "Cells":
-        return Cells(*(values[rows] for values in self))
+    def part(self, rows: Tensor) -> "Cells":
+        return Cells(*(values.index_select(0, rows.flatten()).unflatten(0, rows.shape) for values in self))
 
 
 class Verdicts(NamedTuple):
@@ -72,14 +73,16 @@ class PieceFinder(nn.Module):
         )
         self.judge = mlp(2 * c.width + 9, 192, 192, 2 + len(FURNITURE) + 2 * len(HARMONICS))
 
-    def voxels(self, clouds: Sequence[Floats]) -> Voxels:
-        return voxelize(clouds, self.config.cell, len(self.config.widths))
+    def grid(self, clouds: Sequence[Floats]) -> tuple[Voxels, dict[str, np.ndarray]]:
+        """The clouds' cells, and what the network reads of them."""
+        voxels = voxelize(clouds, self.config.cell, len(self.config.widths))
+        tables = padded(voxels.eighths.reshape(len(voxels.centres), -1), voxels.levels)
+        return voxels, tables | {"centres": voxels.centres.astype(np.float32)}
 
-    def forward(self, voxels: Voxels) -> Cells:
-        eighths, levels = padded(to_tensor(voxels.eighths, self).flatten(1), voxels.levels)
-        fine, coarse, *_ = self.unet(self.stem(eighths), levels)
-        features = self.norm(self.fine(fine) + self.coarse(coarse).index_select(0, levels[0][1] // 8))
-        centres = to_tensor(voxels.centres, self)
+    def forward(self, grid: Mapping[str, Tensor]) -> Cells:
+        fine, coarse, *_ = self.unet(self.stem(grid["features"]), grid)
+        features = self.norm(self.fine(fine) + self.coarse(coarse).index_select(0, grid["slots 0"] // 8))
+        centres = grid["centres"]
         features, answers = features[: len(centres)], self.head(features)[: len(centres)]
         surfaces, labels, offsets, traits, sharpness, drop = answers.float().split(self._per_cell, dim=1)
         return Cells(
@@ -88,38 +91,38 @@ class PieceFinder(nn.Module):
         )  # fmt: skip
 
     def verdicts(self, cells: Cells, masks: Tensor) -> Verdicts:
-        """`masks` are (proposals, cells) chances."""
+        """`masks` are (proposals, cells) chances. Like `proposals`, it also takes a batch of scans."""
         with torch.autocast(masks.device.type, enabled=False):
-            own = masks * (masks > 0.5) + 1e-6
-            sizes = own.sum(dim=1, keepdim=True)
-            unsure = masks * (1 - masks)
-            places = torch.cat([cells.centres, cells.votes.detach()], dim=1) - cells.centres.mean(
-                dim=0
-            ).repeat(2)
+            own, unsure = masks * (masks > 0.5) + 1e-6, masks * (1 - masks)
+            sizes, doubt = own.sum(dim=-1, keepdim=True), unsure.sum(dim=-1, keepdim=True)
+            middle = cells.centres.mean(dim=-2, keepdim=True)
+            places = torch.cat([cells.centres - middle, cells.votes.detach() - middle], dim=-1)
             means, squares = own @ places / sizes, own @ places**2 / sizes
             spreads = (squares - means**2).clamp(min=1e-4).sqrt()
-            doubt = unsure.sum(dim=1, keepdim=True)
             pooled = own @ cells.features / sizes, unsure @ cells.features / (doubt + 1)
-            lopsided = (means[:, :2] - means[:, 3:5]).norm(dim=1, keepdim=True)
+            lopsided = (means[..., :2] - means[..., 3:5]).norm(dim=-1, keepdim=True)
             facts = 3 * spreads, sizes.log() / 3, (4 * doubt / (sizes + 1)).clamp(max=4), 3 * lopsided
-            quality, whole, kinds, headings = self.judge(torch.cat([*pooled, *facts], dim=1)).split(
-                [1, 1, len(FURNITURE), 2 * len(HARMONICS)], dim=1
+            quality, whole, kinds, headings = self.judge(torch.cat([*pooled, *facts], dim=-1)).split(
+                [1, 1, len(FURNITURE), 2 * len(HARMONICS)], dim=-1
             )
-        return Verdicts(quality[:, 0], whole[:, 0], kinds, headings.unflatten(1, (-1, 2)))
+        return Verdicts(quality[..., 0], whole[..., 0], kinds, headings.unflatten(-1, (-1, 2)))
 
 
 def furniture_logits(cells: Cells) -> Tensor:
     others = len(LABELS) - len(FURNITURE)
-    return cells.labels[:, others:].logsumexp(dim=1) - cells.labels[:, :others].logsumexp(dim=1)
+    return cells.labels[..., others:].logsumexp(dim=-1) - cells.labels[..., :others].logsumexp(dim=-1)
 
 
 def proposals(cells: Cells, seeds: Tensor) -> Tensor:
     """(seeds, cells): the chance that the cell is furniture, and of one piece with the seed."""
     with torch.autocast(seeds.device.type, enabled=False):
-        places = torch.cat([cells.votes - cells.centres.mean(dim=0), cells.traits], dim=1)
-        across, up = cells.sharpness[seeds].T
-        weights = torch.stack([across, across, up, *[torch.ones_like(up)] * _TRAITS], dim=1) ** 2
-        own = places[seeds]
-        squares = weights @ (places**2).T - 2 * (weights * own) @ places.T + (weights * own**2).sum(1, True)
+        places = torch.cat([cells.votes - cells.centres.mean(dim=-2, keepdim=True), cells.traits], dim=-1)
+        own, sharpness = (each.take_along_dim(seeds[..., None], dim=-2) for each in (places, cells.sharpness))
+        weights = (
+            functional.pad(torch.cat([sharpness[..., :1], sharpness], dim=-1), (0, _TRAITS), value=1) ** 2
+        )
+        squares = (
+            weights @ (places**2).mT - 2 * (weights * own) @ places.mT + (weights * own**2).sum(-1, True)
+        )
         alike = torch.sigmoid(6 - 3 * (squares.clamp(min=0) + 0.01).sqrt())
-        return alike * torch.sigmoid(furniture_logits(cells))
+        return alike * torch.sigmoid(furniture_logits(cells))[..., None, :]

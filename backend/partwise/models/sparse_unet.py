@@ -1,6 +1,6 @@
 """A U-Net over the occupied cells of a grid alone (Graham et al. 2018), in plain torch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,19 +15,16 @@ _CHUNK = 2**19  # gathered values that fit the processor's cache
 _ROWS = 64  # every count of rows is a multiple of this
 
 
-def padded(features: Tensor, levels: Sequence[Level]) -> tuple[Tensor, list[tuple[Tensor, Tensor]]]:
+def padded(features: np.ndarray, levels: Sequence[Level]) -> dict[str, np.ndarray]:
     """With blank cells, up to one of a few counts: the processor's library compiles a kernel for each."""
     counts = [_round_count(len(level.slots) + 1) for level in levels]
-    tables = []
-    for (neighbours, slots), count, parents in zip(levels, counts, [*counts[1:], 1], strict=True):
-        blank = 0, count - len(slots)
+    tables = {"features": np.pad(features, ((0, counts[0] - len(features)), (0, 0)))}
+    for number, ((neighbours, slots), parents) in enumerate(zip(levels, [*counts[1:], 1], strict=True)):
+        blank = 0, counts[number] - len(slots)
         # The first blank cell stands in for every missing neighbour.
-        neighbours = np.pad(neighbours, (blank, (0, 0)), constant_values=len(slots))
-        slots = np.pad(slots.astype(np.int64), blank, constant_values=8 * parents - 1)
-        tables.append(
-            (torch.from_numpy(neighbours).to(features.device), torch.from_numpy(slots).to(features.device))
-        )
-    return functional.pad(features, (0, 0, 0, counts[0] - len(features))), tables
+        tables[f"neighbours {number}"] = np.pad(neighbours, (blank, (0, 0)), constant_values=len(slots))
+        tables[f"slots {number}"] = np.pad(slots.astype(np.int64), blank, constant_values=8 * parents - 1)
+    return tables
 
 
 def _round_count(count: int) -> int:
@@ -91,18 +88,16 @@ class SparseUNet(nn.Module):
         self.merge = nn.ModuleList(nn.Linear(8 * fine, coarse) for fine, coarse in pairwise(widths))
         self.split = nn.ModuleList(nn.Linear(coarse, 8 * fine) for fine, coarse in pairwise(widths))
 
-    def forward(
-        self, features: Tensor, levels: Sequence[tuple[Tensor, Tensor]], level: int = 0
-    ) -> list[Tensor]:
-        """Each level's features, the finest first. `levels` are as `padded` gives them."""
-        neighbours, slots = levels[level]
+    def forward(self, features: Tensor, tables: Mapping[str, Tensor], level: int = 0) -> list[Tensor]:
+        """Each level's features, the finest first. `tables` are as `padded` gives them."""
+        neighbours, slots = tables[f"neighbours {level}"], tables[f"slots {level}"]
         for block in self.down.get_submodule(str(level)).children():
             features = block(features, neighbours)
-        if level + 1 == len(levels):
+        if level + 1 == len(self.down):
             return [features]
-        parents = len(levels[level + 1][0])
+        parents = len(tables[f"slots {level + 1}"])
         eighths = features.new_zeros(8 * parents, features.shape[1]).index_copy(0, slots, features)
-        coarser = self(self.merge[level](eighths.view(parents, -1)), levels, level + 1)
+        coarser = self(self.merge[level](eighths.view(parents, -1)), tables, level + 1)
         features = features + self.split[level](coarser[0]).view(8 * parents, -1).index_select(0, slots)
         for block in self.up.get_submodule(str(level)).children():
             features = block(features, neighbours)

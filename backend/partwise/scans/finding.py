@@ -17,7 +17,7 @@ from ..core.transforms import MIRROR, Z, apply, rotation, translation
 from ..geometry.points import bounds, thin
 from ..models.devices import half_precision, on_every_core
 from ..models.piece_finder import HARMONICS, SURFACES, Cells, PieceFinder, proposals
-from ..models.tensors import to_array
+from ..models.tensors import to_array, to_tensors
 
 SPACING = 0.022  # metres between the points that it is given
 FLOOR, WALL, OTHER, PIECE = range(len(SURFACES))
@@ -172,9 +172,9 @@ def _floor_and_centre(look: _Look, points: Indices) -> Floats:
 
 @torch.no_grad()  # a new thread starts with gradients on
 def _look(points: Floats, pose: Floats, model: PieceFinder) -> _Look:
-    voxels, device = model.voxels([apply(pose, points)]), next(model.parameters()).device
+    (voxels, grid), device = model.grid([apply(pose, points)]), next(model.parameters()).device
     with half_precision(device):
-        cells = model(voxels)
+        cells = model(to_tensors(grid, model))
     slots = torch.as_tensor(voxels.slots, device=device).long()
     return _Look(pose, cells, slots // 8, cells.surfaces.flatten(0, 1)[slots].softmax(dim=1))
 

@@ -11,8 +11,8 @@ from ..core.transforms import Z, apply, rotation, scaling, translation, upright
 from ..geometry.points import resample
 from ..geometry.squaring import squaring
 from ..models.devices import half_precision
-from ..models.glancer import POINTS, SCENES, Glancer
-from ..models.tensors import to_array
+from ..models.glancer import POINTS, SCENES, Glancer, in_cubes
+from ..models.tensors import to_array, to_tensors
 
 _WIDEST = 3  # times its thinnest side: of a scan that is twice as wide, only so much is looked at
 _LEANING = np.cos(np.radians(18))
@@ -96,7 +96,7 @@ def _look(points: Floats, levelling: Floats, model: Glancer) -> Impression:
 def _from_each_side(points: Floats, levelling: Floats, model: Glancer) -> Impression:
     turns = [rotation(Z, quarters * np.pi / 2)[:3, :3].round() for quarters in range(4)]
     with half_precision(next(model.parameters()).device):
-        seen = model([points[:POINTS] @ turn.T for turn in turns])
+        seen = model(to_tensors(in_cubes([points[:POINTS] @ turn.T for turn in turns]), model))
     scenes, ups, kinds = (to_array(logits.softmax(dim=1)) for logits in seen[:3])
     back = [
         chances[(_AXES @ turn.T @ _AXES.T).argmax(axis=1)] for chances, turn in zip(ups, turns, strict=True)

@@ -1,142 +1,155 @@
 """What the factor VAE and the frame finder learn from simulated scans."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from ..core.arrays import Floats
 from ..core.options import UP_AXES
-from ..core.transforms import Z, apply, rotation, upright
-from ..geometry.frame import OUTWARD, Frame
-from ..geometry.points import bounds
+from ..core.transforms import Z, rotation, upright
+from ..geometry.frame import MARGIN, THINNEST
 from ..geometry.solid import SOFTNESS, THICKENING
 from ..models.factor_vae import Encoding, FactorVae, reconstruction_loss
 from ..models.frame_finder import HEADINGS, QUANTILES, VERDICTS, FrameFinder
-from ..models.tensors import to_tensor
-from ..models.volumes import hint_row
 from .data.corpus import Corpus
-from .data.damage import Example, draw_examples
+from .data.damage import Drafts, Scans, draw_scans, simulate
 from .loop import Losses
+from .replay import Tensors
 
 KL_WEIGHT = 2e-4  # lambda of Eq. 13, once annealed
 _ANNEALING = 0.3  # the share of training over which it grows
 _WITH_CATEGORY, _WITH_OTHER_UP = 0.15, 0.1  # shares of the scans
+_QUERIES = 4096
+_QUARTER = np.pi / 2
 
 
-def _apply(matrix: Floats, points: Floats) -> Floats:
-    return apply(matrix.astype(np.float32), points)
+class Boxes(NamedTuple):
+    """A batch of Frames that have no heading."""
+
+    reach: Tensor  # (batch, 2, 3): the lowest corner negated, and the highest
+
+    @classmethod
+    def of(cls, points: Tensor) -> "Boxes":
+        return cls(torch.stack([-points.amin(dim=2), points.amax(dim=2)], dim=1))
+
+    @property
+    def diagonal(self) -> Tensor:
+        return self.reach.sum(dim=1).square().sum(dim=1, keepdim=True).sqrt()
+
+    @property
+    def extent(self) -> Tensor:
+        return (self.reach.sum(dim=1) / 2 / self.diagonal).clamp(min=THINNEST)
+
+    def to_cube(self, points: Tensor) -> Tensor:
+        """From (batch, 3, n) to (batch, n, 3)."""
+        centre = (self.reach[:, 1] - self.reach[:, 0]) / 2
+        return (points.mT - centre[:, None]) / (MARGIN * self.diagonal * self.extent)[:, None]
 
 
-def _boxes(example: Example, heading: float) -> tuple[Floats, Floats]:
-    """Of the scan and of the whole piece, if they are taken to have this heading."""
-    turn = rotation(Z, -heading)
-    return bounds(_apply(turn, example.scan)), bounds(_apply(turn, example.whole))
+def _batch(drafts: Drafts, categories: Sequence[str], random: Generator, **more: np.ndarray) -> dict:
+    told = np.where(random.random(len(drafts.rough)) < _WITH_CATEGORY, drafts.categories, "")
+    more |= {"told": np.equal.outer(told, categories), "rough": drafts.rough}
+    return drafts.arrays | {name: values.astype(np.float32) for name, values in more.items()}
 
 
-def _hints(
-    model: FactorVae | FrameFinder, example: Example, frame: Frame, random: np.random.Generator
-) -> list[float]:
-    category = example.category if random.random() < _WITH_CATEGORY else ""
-    return hint_row(
-        frame.extent, category, model.config.categories, example.rough and isinstance(model, FactorVae)
-    )
+def _turned(batch: Tensors) -> Scans:
+    """The turn is folded into the last step of the warp."""
+    with torch.autocast(batch["turns"].device.type, enabled=False):
+        return simulate(batch | {"linear": batch["turns"] @ batch["linear"]})
 
 
-def mistaken_frame(example: Example, random: np.random.Generator) -> Frame:
-    """The true frame, with errors like the frame finder's."""
-    heading = random.normal(0, random.choice([0.004, 0.015, 0.06], p=[0.5, 0.4, 0.1]))
-    heading += np.pi / 2 * random.choice(4, p=[0.88, 0.03, 0.06, 0.03])
-    seen, whole = _boxes(example, heading)
-    gaps = (whole - seen) * OUTWARD
-    gaps *= np.where(gaps > 0, random.uniform(0.55, 1.3, (2, 3)), random.uniform(0.75, 1.05, (2, 3)))
-    gaps += random.normal(0, 1, (2, 3)) * random.choice([0.002, 0.006, 0.025], (2, 3), p=[0.6, 0.3, 0.1])
-    return Frame(heading, seen + (gaps if example.rough else gaps.clip(-0.003)) * OUTWARD)
+def _hints(boxes: Boxes, told: Tensor, rough: Tensor) -> Tensor:
+    """Laid out as hint_row's."""
+    return torch.cat([boxes.extent, told, rough[:, None]], dim=1)
 
 
-def completion_losses(
-    model: FactorVae, corpora: Sequence[Corpus], batch: int, guided: float,
-    random: np.random.Generator, progress: float,
-) -> Losses:  # fmt: skip
+def completion_batch(model: FactorVae, corpora: Sequence[Corpus], count: int, random: Generator) -> dict:
+    """Scans, and errors of their frames that are like the frame finder's."""
+    drafts, sides = draw_scans(corpora, count, random, _QUERIES), (count, 2, 3)
+    headings = random.normal(0, random.choice([0.003, 0.015, 0.06], count, p=[0.6, 0.32, 0.08]))
+    headings += _QUARTER * random.choice(4, count, p=[0.9, 0.025, 0.05, 0.025])
+    return _batch(
+        drafts, model.config.categories, random,
+        turns=np.array([rotation(Z, -heading)[:3, :3] for heading in headings]),
+        outward=random.triangular(0.45, 1, 1.4, sides), inward=random.uniform(0.75, 1.05, sides),
+        errors=random.normal(0, random.choice([0.002, 0.006, 0.025], sides, p=[0.65, 0.27, 0.08])),
+    )  # fmt: skip
+
+
+def completion_losses(model: FactorVae, guided: float, batch: Tensors, progress: Tensor) -> Losses:
     """Only the share `guided` of the batch sees the posterior (all of it, in the paper).
 
     The rest follows the prior's means, which so learn to give the most likely completion.
     """
-    examples = draw_examples(corpora, batch, random)
-    frames = [mistaken_frame(example, random) for example in examples]
-    cubes = [frame.to_cube() for frame in frames]
-
-    def in_cubes(clouds: list[Floats]) -> Tensor:
-        return to_tensor(list(map(_apply, cubes, clouds)), model)
-
-    known = round(guided * batch)
-    hints = to_tensor([_hints(model, *pair, random) for pair in zip(examples, frames, strict=True)], model)
-    observed = model.observe(in_cubes([e.scan for e in examples]), hints)
-    whole = model.encode(in_cubes([e.whole for e in examples[:known]]), hints[:known]) if known else None
-    distances = to_tensor([e.distances for e in examples], model)
-    return elbo(model, observed, whole, in_cubes([e.queries for e in examples]), distances, progress)
+    scan, whole, queries = _turned(batch)
+    seen, known = Boxes.of(scan).reach, round(guided * len(scan))
+    gaps = Boxes.of(whole).reach - seen
+    gaps = gaps * batch["outward"].where(gaps > 0, batch["inward"]) + batch["errors"]
+    boxes = Boxes(seen + gaps.where(batch["rough"][:, None, None] > 0, gaps.clamp(min=-0.003)))
+    hints = _hints(boxes, batch["told"], batch["rough"])
+    observed = model.observe(boxes.to_cube(scan), hints)
+    encoded = model.encode(boxes.to_cube(whole)[:known], hints[:known]) if known else None
+    return elbo(model, observed, encoded, boxes.to_cube(queries), batch["distances"].float(), progress)
 
 
 def elbo(
     model: FactorVae, observed: Encoding, whole: Encoding | None, queries: Tensor, distances: Tensor,
-    progress: float,
+    progress: Tensor | float,
 ) -> Losses:  # fmt: skip
     """Eq. 13, for (batch, q) queries at these signed distances from the true surface."""
     batch = len(queries)
     noise = [queries.new_zeros(batch, *shape) for shape in model.noise_shapes()]
     field, divergence = model.field(observed, noise, whole)
     occupancy = torch.sigmoid((THICKENING - distances) / SOFTNESS)
+    annealed = (queries.new_full((), 0.05) + progress / _ANNEALING).clamp(max=1)
     return {
         "occupancy": reconstruction_loss(model.occupancy(field, queries), occupancy, queries),
-        "kl": KL_WEIGHT * min(0.05 + progress / _ANNEALING, 1) * divergence / batch,
+        "kl": KL_WEIGHT * annealed * divergence / batch,
     }
 
 
-def frame_losses(
-    model: FrameFinder, corpora: Sequence[Corpus], batch: int,
-    random: np.random.Generator, progress: float,
-) -> Losses:  # fmt: skip
+def frame_batch(model: FrameFinder, corpora: Sequence[Corpus], count: int, random: Generator) -> dict:
+    drafts, on_side = draw_scans(corpora, count, random), random.random(count) < _WITH_OTHER_UP
+    ups = np.where(on_side, random.choice(UP_AXES, count), "z").tolist()
+    squared_up = on_side | (random.random(count) < 0.7)  # as most scans are before the network sees them
+    quarters, astray = (
+        _QUARTER * random.integers(4, size=count),
+        random.normal(0, np.where(squared_up, 0.015, 2)),
+    )
+    turns = [
+        rotation(Z, a) @ upright(up).T @ rotation(Z, q)
+        for up, q, a in zip(ups, quarters, astray, strict=True)
+    ]
+    verdicts = np.where(
+        np.array(drafts.categories) != "", [VERDICTS.index(up) for up in ups], len(VERDICTS) - 1
+    )
+    offsets = np.arange(HEADINGS) * 2 * np.pi / HEADINGS - (quarters + astray)[:, None]
+    return _batch(
+        drafts, model.config.categories, random, turns=np.array(turns)[:, :3, :3], verdicts=verdicts,
+        nearness=200 * np.cos(offsets), quantiles=np.array(QUANTILES),
+    )  # fmt: skip
+
+
+def frame_losses(model: FrameFinder, batch: Tensors, progress: Tensor) -> Losses:
     """Every scan teaches the verdict. Only upright furniture teaches the heading and the box."""
-    scans, hints, gaps, headings, verdicts = [], [], [], [], []
-    examples = draw_examples(corpora, batch, random)
-    for example in examples:
-        up = random.choice(UP_AXES) if random.random() < _WITH_OTHER_UP else "z"
-        if up != "z":
-            example = replace(example, scan=_apply(rotation(Z, _quarters(random)), example.scan))
-            example = replace(example, scan=_apply(upright(up).T, example.scan))
-        squared_up = up != "z" or random.random() < 0.7  # as most scans are before the network sees them
-        heading = _quarters(random) * (up == "z") + random.normal(0, 0.02 if squared_up else 2)
-        seen, whole = _boxes(example, -heading)
-        frame = Frame(-heading, seen)
-        scans.append(_apply(frame.to_cube(), example.scan))
-        hints.append(_hints(model, example, frame, random))
-        gaps.append((whole - seen) * OUTWARD / frame.diagonal)
-        headings.append(heading)
-        verdicts.append(VERDICTS.index(up) if example.category else len(VERDICTS) - 1)
-    guess = model(to_tensor(scans, model), to_tensor(hints, model))
-    verdict = to_tensor(verdicts, model).long()
-    standing = verdict == VERDICTS.index("z")
-    offsets = np.arange(HEADINGS) * 2 * np.pi / HEADINGS - np.array(headings)[:, None]
-    near_truth = to_tensor(200 * np.cos(offsets), model).softmax(dim=1)
-    short = (to_tensor(gaps, model)[:, None] - guess.gaps)[standing]
-    quantiles = to_tensor(QUANTILES, model)[:, None, None]
-    pinball = (quantiles - (short < 0).float()).abs() * functional.smooth_l1_loss(
+    scan, whole, _ = _turned(batch)
+    seen, verdicts = Boxes.of(scan), batch["verdicts"].long()
+    guess = model(seen.to_cube(scan), _hints(seen, batch["told"], 0 * batch["rough"]))
+    standing = verdicts == VERDICTS.index("z")
+    weights = standing / standing.sum().clamp(min=1)
+    short = ((Boxes.of(whole).reach - seen.reach) / seen.diagonal[:, None])[:, None] - guess.gaps
+    pinball = (batch["quantiles"][:, None, None] - (short < 0).float()).abs() * functional.smooth_l1_loss(
         short, torch.zeros_like(short), beta=0.003, reduction="none"
     )
+    astray = functional.cross_entropy(guess.headings, batch["nearness"].softmax(dim=1), reduction="none")
     return {
-        "heading": 0.1 * functional.cross_entropy(guess.headings[standing], near_truth[standing]),
-        "box": 20 * pinball[:, 0].mean(),
-        "spread": 10 * pinball[:, 1:].mean(),
-        "verdict": 0.15 * functional.cross_entropy(guess.verdicts, verdict),
-        "rough": 0.1
-        * functional.binary_cross_entropy_with_logits(
-            guess.rough, to_tensor([e.rough for e in examples], model)
-        ),
+        "heading": 0.1 * (astray * weights).sum(),
+        "box": 20 * (pinball[:, 0].mean(dim=(1, 2)) * weights).sum(),
+        "spread": 10 * (pinball[:, 1:].mean(dim=(1, 2, 3)) * weights).sum(),
+        "verdict": 0.15 * functional.cross_entropy(guess.verdicts, verdicts),
+        "rough": 0.1 * functional.binary_cross_entropy_with_logits(guess.rough, batch["rough"]),
     }
-
-
-def _quarters(random: np.random.Generator) -> float:
-    return np.pi / 2 * random.integers(4)

@@ -1,4 +1,4 @@
-"""The Muon optimiser (Jordan et al. 2024). It steps as torch's does, but all matrices of one shape at once."""
+"""The Muon optimiser (Jordan et al. 2024). Unlike torch's, it takes all matrices of one shape at once."""
 
 from collections import defaultdict
 from typing import Any

@@ -27,6 +27,7 @@ from . import generator, provenance, stages
 from .data import corpus, real_parts, sources
 from .data.corpus import Corpus
 from .data.rooms import props, scanner
+from .data.spare_cores import ahead
 from .loop import Stage
 from .stages import Budget
 
@@ -36,24 +37,36 @@ _TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are of no true size, so
 
 MODELS = ("generator", "completer", "frame_finder", "piece_finder", "glancer")
 BUDGETS = {
-    "parts": Budget(batch=512, held_out_batch=256, learning_rate=1.5e-3, steps=9000),
-    "prior": Budget(batch=2048, held_out_batch=2048, learning_rate=2.5e-3, steps=4500),
+    "parts": Budget(batch=2048, held_out_batch=256, learning_rate=1.5e-3, steps=30_000),
+    "prior": Budget(batch=8192, held_out_batch=2048, learning_rate=2e-3, steps=25_000),
     "encoder": Budget(batch=32, held_out_batch=32, learning_rate=2e-3, steps=1500),
     "points": Budget(batch=2, held_out_batch=2, learning_rate=4e-3, steps=2500, muon=False),
-    "completer": Budget(batch=16, held_out_batch=16, learning_rate=2e-3, steps=17_000),
-    "frame": Budget(batch=48, held_out_batch=48, learning_rate=2e-3, steps=9000),
-    "finder": Budget(batch=6, held_out_batch=24, learning_rate=3e-3, steps=12_000),
-    "glance": Budget(batch=32, held_out_batch=64, learning_rate=1.2e-3, steps=6500),
+    "completer": Budget(batch=96, held_out_batch=64, learning_rate=1.8e-3, steps=25_000),
+    "frame": Budget(batch=192, held_out_batch=128, learning_rate=1.8e-3, steps=25_000),
+    "finder": Budget(batch=48, held_out_batch=32, learning_rate=2e-3, steps=20_000),
+    "glance": Budget(batch=64, held_out_batch=64, learning_rate=1e-3, steps=10_000),
 }
+
+
+def budgets(scale: float) -> dict[str, Budget]:
+    """With `scale` times the steps, of batches that are `scale` times as large."""
+    return {
+        name: budget._replace(
+            batch=max(round(scale * budget.batch), 2), steps=max(round(scale * budget.steps), 1)
+        )
+        for name, budget in BUDGETS.items()
+    }
 
 
 class Data:
     """Each set is prepared in `folder` when it is first needed.
 
     `furniture` holds CATEGORY/*.ply, and a credits.csv that lists each under an open licence.
+    `scale` is a factor on the size of each set.
     """
 
-    def __init__(self, furniture: Path, folder: Path) -> None:
+    def __init__(self, furniture: Path, folder: Path, scale: float = 1) -> None:
+        self._scale = scale
         self.credits = provenance.open_meshes(furniture)
         self.sha256 = provenance.data_hash(furniture, self.credits)
         real_files = [furniture / credit.file for credit in self.credits]
@@ -62,17 +75,24 @@ class Data:
         self.training_files = [path for index, path in enumerate(real_files) if index % _HELD_OUT]
         self._true_to_size = [path for path in self.training_files if path not in toys]
 
+    def _many(self, count: int) -> int:
+        return max(round(self._scale * count), 1)
+
     @cached_property
     def scans(self) -> list[Corpus]:
         return [
-            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * 9000),
-            corpus.prepare(self._folder / "loose.npy", [sources.loose_mesh] * 6000),
-            corpus.prepare(self._folder / "real.npy", sources.file_sources(self.training_files, copies=8)),
+            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * self._many(16_000)),
+            corpus.prepare(self._folder / "loose.npy", [sources.loose_mesh] * self._many(12_000)),
+            corpus.prepare(
+                self._folder / "real.npy", sources.file_sources(self.training_files, self._many(18))
+            ),
         ]
 
     @cached_property
     def non_furniture(self) -> Corpus:
-        return corpus.prepare(self._folder / "non_furniture.npy", [sources.non_furniture_mesh] * 1200)
+        return corpus.prepare(
+            self._folder / "non_furniture.npy", [sources.non_furniture_mesh] * self._many(2000)
+        )
 
     @cached_property
     def held_out_scans(self) -> list[Corpus]:
@@ -81,7 +101,7 @@ class Data:
 
     @cached_property
     def lone_props(self) -> Corpus:
-        return corpus.prepare(self._folder / "props.npy", [props.lone_prop] * 1200)
+        return corpus.prepare(self._folder / "props.npy", [props.lone_prop] * self._many(1600))
 
     @cached_property
     def rooms(self) -> stages.Split[Sequence[Corpus]]:
@@ -96,17 +116,22 @@ class Data:
             return [corpus.cached(self._folder / name, scanner.RECORD, count, room)]
 
         held_out = scanned("held-out-rooms.npy", self.held_out_files, 60)
-        return stages.Split(scanned("rooms.npy", self.training_files, 4000), held_out)
+        return stages.Split(scanned("rooms.npy", self.training_files, self._many(14_000)), held_out)
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
         """With known parts, of the programs and of real furniture: for training, and held out."""
         drawn = corpus.cached(
             self._folder / "pieces.npy",
             layout.record,
-            160_000,
+            _HELD_OUT_PIECES + self._many(300_000),
             lambda _, random: layout.to_record(sources.program_piece(random)),
         )
-        found = (record for file in tqdm(self._true_to_size) for record in _real_records(file, layout, drawn))
+        files = self._true_to_size
+
+        def of_file(number: int) -> bytes:
+            return b"".join(record.tobytes() for record in _real_records(files[number], layout, drawn))
+
+        found = (np.frombuffer(each, layout.record) for each in tqdm(ahead(of_file, range(len(files)))))
         real = corpus.collected(self._folder / "real-pieces.bin", found, layout.record)
         return np.concatenate([drawn[_HELD_OUT_PIECES:], real]), drawn[:_HELD_OUT_PIECES]
 
@@ -115,7 +140,7 @@ def _real_records(file: Path, layout: Layout, drawn: Corpus) -> Iterator[Corpus]
     category = file.parent.name
     number = layout.categories.index(category)
     examples = drawn[np.flatnonzero(drawn["category"] == number)[:600]]
-    return real_parts.clean_records(read_shape(file), category, layout, examples, copies=90)
+    return real_parts.clean_records(read_shape(file), category, layout, examples, copies=170)
 
 
 def starting_model(name: str, start: Pack | None) -> nn.Module:
@@ -128,34 +153,25 @@ def starting_model(name: str, start: Pack | None) -> nn.Module:
         "completer": partial(FactorVae, factor_vae.PRODUCT),
         "frame_finder": partial(FrameFinder, FrameFinderConfig()),
         "piece_finder": partial(PieceFinder, PieceFinderConfig()),
-        "glancer": _glancer_from_frame_finder,
+        "glancer": partial(Glancer, GlancerConfig()),
     }
     return untrained[name]().to(chosen_device())
 
 
-def _glancer_from_frame_finder() -> Glancer:
-    """The bundled frame finder has the same layers but for its hints and its answers, and knows shapes."""
-    model = Glancer(GlancerConfig())
-    own, learned = model.state_dict(), Pack(device="cpu").frame_finder.state_dict()
-    model.load_state_dict(
-        own | {name: value for name, value in learned.items() if value.shape == own[name].shape}
-    )
-    return model
-
-
-def model_stages(name: str, model: Any, data: Data) -> Iterator[Stage]:
+def model_stages(name: str, model: Any, data: Data, scale: float = 1) -> Iterator[Stage]:
+    budget = budgets(scale)
     if name == "generator":
         pieces = stages.Split(*data.pieces(model.layout))
         return generator.generator_stages(
-            model, pieces, BUDGETS, stages.Split(data.scans, data.held_out_scans)
+            model, pieces, budget, stages.Split(data.scans, data.held_out_scans)
         )
     if name == "piece_finder":
-        return iter([stages.finder_stage(model, data.rooms, BUDGETS)])
+        return iter([stages.finder_stage(model, data.rooms, budget)])
     if name == "glancer":
         lone = stages.Split(
-            [*data.scans[2:], data.scans[0][:1500], data.scans[1][:1500], data.lone_props],
+            [*data.scans[2:], data.scans[0][:5000], data.scans[1][:5000], data.lone_props],
             data.held_out_scans,
         )
-        return iter([stages.glance_stage(model, data.rooms, lone, BUDGETS)])
+        return iter([stages.glance_stage(model, data.rooms, lone, budget)])
     scans = [*data.scans, data.non_furniture] if name == "frame_finder" else data.scans
-    return iter([stages.scan_stage(model, stages.Split(scans, data.held_out_scans), BUDGETS)])
+    return iter([stages.scan_stage(model, stages.Split(scans, data.held_out_scans), budget)])

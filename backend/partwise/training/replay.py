@@ -1,4 +1,4 @@
-"""Replays a step as one CUDA graph. Launching its thousands of small kernels would take longer than they do."""
+"""Replays a step as one CUDA graph. Launching its many small kernels would take longer than they run."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,7 +10,7 @@ _REHEARSALS = 2  # in which the libraries choose their kernels
 
 
 class Replay:
-    """`backward` sets the parameters' gradients and returns the losses. No shape may differ from `batch`'s."""
+    """`backward` sets the parameters' gradients and returns the losses. All batches must be alike."""
 
     def __init__(
         self, backward: Callable[[Tensors], Tensors], batch: Tensors, parameters: Sequence[nn.Parameter]

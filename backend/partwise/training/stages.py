@@ -12,9 +12,9 @@ from ..models.glancer import Glancer
 from ..models.piece_finder import PieceFinder
 from . import completer, finder
 from .data.corpus import Corpus
-from .loop import Objective, Stage
+from .loop import Drawn, Objective, Stage
 
-_GUIDED = 0.375  # the share of the completer's batch that sees the posterior
+_GUIDED = 0.25  # the share of the completer's batch that sees the posterior
 
 
 class Budget(NamedTuple):
@@ -35,10 +35,10 @@ def scan_stage(
 ) -> Stage:
     def losses(corpora: Sequence[Corpus], batch: int) -> Objective:
         if isinstance(model, FrameFinder):
-            return partial(completer.frame_losses, model, corpora, batch)
-        return partial(
-            completer.completion_losses, model, corpora, batch, _GUIDED * (corpora is scans.training)
-        )
+            draw = partial(completer.frame_batch, model, corpora, batch)
+            return Drawn(model, draw, partial(completer.frame_losses, model))
+        draw, guided = partial(completer.completion_batch, model, corpora, batch), corpora is scans.training
+        return Drawn(model, draw, partial(completer.completion_losses, model, _GUIDED * guided))
 
     name = "frame" if isinstance(model, FrameFinder) else "completer"
     return budgeted(name, model, losses, scans, budgets[name], (), half_precision=True)
@@ -46,7 +46,8 @@ def scan_stage(
 
 def finder_stage(model: PieceFinder, rooms: Split[Sequence[Corpus]], budgets: Mapping[str, Budget]) -> Stage:
     def losses(corpora: Sequence[Corpus], batch: int) -> Objective:
-        return partial(finder.finder_losses, model, corpora, batch)
+        draw = partial(finder.finder_batch, model, corpora, batch)
+        return Drawn(model, draw, partial(finder.finder_losses, model), replayable=False)
 
     return budgeted("finder", model, losses, rooms, budgets["finder"], (), half_precision=True)
 
@@ -59,7 +60,8 @@ def glance_stage(
 ) -> Stage:
     def losses(corpora: Sequence[Corpus], batch: int) -> Objective:
         alone = lone.training if corpora is rooms.training else lone.held_out
-        return partial(finder.glance_losses, model, corpora, alone, batch)
+        draw = partial(finder.glance_batch, corpora, alone, batch)
+        return Drawn(model, draw, partial(finder.glance_losses, model))
 
     return budgeted("glance", model, losses, rooms, budgets["glance"], (), half_precision=True)
 

@@ -12,13 +12,18 @@ from ...core.mesh import Mesh
 from ...geometry.points import bounds, normalising, resample
 from ...geometry.solid import Solid
 from .camera import depth_views
+from .roughness import roughen
+from .spare_cores import ahead
 
 VIEWS, VIEW_POINTS, SURFACE_POINTS, QUERIES = 5, 8192, 16384, 8192
+ROUGH_SCANS = 2  # as bad as a phone's
+_CHUNKS = 400  # in which spare cores take on the records
 
 # Centred, with diagonal 1. Every list of points is shuffled, so any slice of it is a fair sample.
 RECORD = np.dtype(
     [
         ("views", np.float16, (VIEWS, VIEW_POINTS, 3)),
+        ("rough", np.float16, (ROUGH_SCANS, VIEW_POINTS, 3)),
         ("surface", np.float16, (SURFACE_POINTS, 3)),
         ("queries", np.float16, (QUERIES, 3)),
         ("distances", np.float16, (QUERIES,)),
@@ -39,7 +44,15 @@ def record(mesh: Mesh, category: str, random: np.random.Generator) -> Corpus:
     reach = 1.3 * bounds(mesh.vertices)[1] + 0.02
     queries[anywhere] = random.uniform(-reach, reach, (anywhere.sum(), 3))
     views = [resample(view, VIEW_POINTS, random) for view in depth_views(mesh, VIEWS, random)]
-    return np.array((views, surface, queries, solid.signed_distance(queries), category), RECORD)
+    rough = [_rough_scan(views, surface, random) for _ in range(ROUGH_SCANS)]
+    return np.array((views, rough, surface, queries, solid.signed_distance(queries), category), RECORD)
+
+
+def _rough_scan(views: list[Floats], surface: Floats, random: np.random.Generator) -> Floats:
+    count = random.choice([0, 1, 2, 3], p=[0.15, 0.4, 0.25, 0.2])
+    seen = np.vstack([views[n] for n in random.permutation(VIEWS)[:count]] or [surface])
+    seen = resample(seen, VIEW_POINTS, random).astype(np.float32)
+    return np.resize(roughen(seen, surface[:2048].astype(np.float32), random), (VIEW_POINTS, 3))
 
 
 def prepare(path: Path, sources: Sequence[MeshSource]) -> Corpus:
@@ -54,12 +67,22 @@ def cached(
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")
         records = np.lib.format.open_memmap(unfinished, "w+", layout, (count,))
-        for index in tqdm(range(count), path.stem, mininterval=5):
-            records[index] = make(index, np.random.default_rng(index))
-        records.flush()
+        _fill(records, make, path.stem)
         del records
         unfinished.replace(path)
     return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def _fill(records: np.memmap, make: Callable[[int, np.random.Generator], Corpus], name: str) -> None:
+    def fill(first: int) -> int:
+        for index in range(first, len(records), _CHUNKS):
+            records[index] = make(index, np.random.default_rng(index))
+        return first
+
+    firsts = range(min(len(records), _CHUNKS))
+    for _ in tqdm(ahead(fill, firsts), name, len(firsts), mininterval=5):
+        pass
+    records.flush()
 
 
 def collected(path: Path, records: Iterable[Corpus], layout: np.dtype) -> Corpus:

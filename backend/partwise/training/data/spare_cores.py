@@ -22,7 +22,7 @@ def ahead(function: Callable[[int], Any], numbers: Sequence[int], for_cuda: bool
     """Its answer for each number, in order, with tensors for arrays. Only Linux can fork helpers safely."""
     spare = len(os.sched_getaffinity(0)) - _LEFT_FREE if sys.platform == "linux" else 0
     workers = max(min(spare, _MOST, len(numbers) // 8), 0)
-    return iter(
+    yield from (
         DataLoader(
             _Calls(function), None, sampler=numbers, num_workers=workers, pin_memory=for_cuda,
             multiprocessing_context="fork" if workers else None,

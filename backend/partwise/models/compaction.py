@@ -1,0 +1,26 @@
+"""How weights are stored: in half precision, and large matrices in one byte for each number."""
+
+from torch import Tensor, int8
+
+_LARGE, _LEVELS = 4096, 127
+_EXACT = ("decoder.", "part_encoder.")  # their errors would show, as millimetres
+_STEPS = ":steps"  # of each row of a matrix that is stored in bytes
+
+
+def compacted(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    stored = {}
+    for name, value in weights.items():
+        if value.ndim == 2 and value.numel() >= _LARGE and not name.startswith(_EXACT):
+            steps = value.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / _LEVELS
+            stored |= {name: (value / steps).round().to(int8), name + _STEPS: steps}
+        else:
+            stored[name] = value.half() if value.is_floating_point() else value
+    return stored
+
+
+def expanded(stored: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        name: value * stored[name + _STEPS] if name + _STEPS in stored else value
+        for name, value in stored.items()
+        if not name.endswith(_STEPS)
+    }
