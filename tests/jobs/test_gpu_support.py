@@ -19,7 +19,7 @@ from partwise.training import loop, own_shapes
 from partwise.training.data import corpus, sources
 from partwise.training.data.rooms import scanner
 from partwise.training.generator import generator_stages
-from partwise.training.recipe import budgets, starting_model
+from partwise.training.recipe import BUDGETS, starting_model
 from partwise.training.stages import Split, finder_stage, glance_stage, scan_stage
 from simulated_gpu import GPU, simulated_gpu
 
@@ -29,7 +29,6 @@ SCAN = chair_without_a_leg()[0]
 ROUGH = SCAN + np.random.default_rng(0).normal(0, 0.012, SCAN.shape)
 SMALL = {name: budget._replace(batch=4, held_out_batch=4, muon=False) for name, budget in BUDGETS.items()}
 
-BUDGETS = budgets(0.01)
 JOBS = {
     "generate": lambda pack: list(generate_sized("chair", [0, 1], (0, 0, 0), True, pack)),
     "vary": lambda pack: variations(generate("chair", 0, pack), [0], keep=[0], pack=pack),

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from ...core.arrays import Floats
 from ...core.files import whole_file
 from ...core.mesh import Mesh
 from ...geometry.points import bounds, normalising, resample

@@ -35,7 +35,7 @@ class Glimpse(NamedTuple):
 
 def glimpse(rooms: Sequence[Corpus], lone: Sequence[Corpus], random: Generator) -> Glimpse:
     """`lone` holds scans of one thing each, which need not be furniture."""
-    seen = _of_a_room(rooms, random) if random.random() < 0.42 else _of_one_thing(lone, random)
+    seen = _of_a_room(rooms, random) if random.random() < 0.5 else _of_one_thing(lone, random)
     up = random.choice(UP_AXES) if random.random() < 0.35 else "z"
     return seen._replace(points=seen.points @ upright(up)[:3, :3], up=UP_AXES.index(up))
 

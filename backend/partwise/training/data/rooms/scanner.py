@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy import ndimage
 
 from ....core.arrays import Floats, Indices, Mask
 from ....core.mesh import Mesh, join
@@ -12,13 +13,15 @@ from ....geometry.points import bounds, thin
 from ....models.piece_finder import LABELS
 from ..camera import RayCaster
 from ..corpus import Corpus
-from ..solids import waves
+from ..solids import box, waves
 from .layout import Room, furnished
-from .pieces import Showroom
+from .pieces import Showroom, Thing
 
 POINTS, THINGS = 56_000, 255
-_SHARES = 0.62, 0.2, 0.18  # of scans by hand, single depth images, and flawless scans
+_SHARES = 0.54, 0.32, 0.14  # of scans by hand, single depth images, and flawless scans
 _SPACING = 0.022
+_THIN_AIR = Thing(box((0.01, 0.01, 0.01), (0, 0, -1)), "other")  # owns the points that are on nothing
+_FLYING = 0.1  # metres
 
 RECORD = np.dtype(
     [
@@ -35,7 +38,7 @@ RECORD = np.dtype(
 def record(real: Mapping[str, Sequence[Mesh]], random: np.random.Generator) -> Corpus:
     """`real` holds meshes of furniture by their category."""
     room = furnished(Showroom(real, random))
-    scanner = _Scanner(room._replace(things=room.things[-THINGS:]), random)
+    scanner = _Scanner(room._replace(things=[*room.things[1 - THINGS :], _THIN_AIR]), random)
     points, faces = [scanner.walk_around, scanner.one_image, scanner.flawless][random.choice(3, p=_SHARES)]()
     kept = random.permutation(thin(points, _SPACING))[:POINTS]
     if len(kept) < 2000:
@@ -77,10 +80,12 @@ class _Scanner:
 
     def one_image(self) -> tuple[Floats, Indices]:
         random = self._random
-        eye, rays, faces = self._view(self._eye(), 240, random.uniform(0.5, 0.72), random.uniform(4, 8))
+        eye, rays, faces = self._view(
+            self._eye(), 240, random.uniform(0.5, 0.72), random.uniform(4, 8), random.choice([0, 0, 0.7, 1.5])
+        )
         depths = np.linalg.norm(rays, axis=1, keepdims=True)
         errors = random.normal(0, 0.6, depths.shape) + waves(rays / depths, 0.06, random)
-        errors *= random.choice([0.001, 0.002, 0.005]) * depths**2
+        errors *= random.choice([0.0005, 0.001, 0.002, 0.005]) * depths**2
         edges = np.abs(np.diff(depths, axis=0, append=0))  # where pixels fly, between near and far
         errors += (edges > 0.15) * random.normal(0, random.choice([0, 0.08]), depths.shape)
         points = eye + rays * (1 + errors / depths)
@@ -99,13 +104,20 @@ class _Scanner:
 
     def _eye(self) -> Floats:
         """Where someone can stand."""
-        places = self._random.uniform((*-self.room.half + 0.15, 1), (*self.room.half - 0.15, 1.85), (12, 3))
+        places = self._random.uniform(
+            (*-self.room.half + 0.15, 0.85), (*self.room.half - 0.15, 1.85), (12, 3)
+        )
         standing = self.boxes[(self.boxes[:, 1, 2] > 0.3) & (self.boxes[:, 0, 2] < 1.9), :, :2]
         inside = (places[:, None, :2] > standing[:, 0] - 0.1) & (places[:, None, :2] < standing[:, 1] + 0.1)
         return places[inside.all(axis=2).any(axis=1).argmin()]
 
-    def _view(self, eye: Floats, width: int, spread: float, reach: float) -> tuple[Floats, Floats, Indices]:
-        """The eye, the way from it to each point that it sees, and the faces that those are on."""
+    def _view(
+        self, eye: Floats, width: int, spread: float, reach: float, blur: float = 0
+    ) -> tuple[Floats, Floats, Indices]:
+        """The eye, the way from it to each point that it sees, and the faces that those are on.
+
+        A depth image that was smoothed, by `blur` pixels, hangs veils from near things to far ones.
+        """
         random, target = self._random, self._random.uniform((*-self.room.half, 0), (*self.room.half, 1.5))
         centres = self.boxes[self._is_piece].mean(axis=1)
         centres = centres[np.linalg.norm((centres - eye)[:, :2], axis=1) > (1.2 if width > 100 else 0.6)]
@@ -119,6 +131,13 @@ class _Scanner:
         rays = rays @ axes[:3, :3].T
         depths, faces = self._caster.cast(eye, rays)
         seen = (faces >= 0) & (depths > 0.35) & (depths < reach)
+        if blur:
+            sums, weights = (
+                ndimage.gaussian_filter(v.reshape(width, -1), blur)
+                for v in (np.where(seen, depths, 0), 1.0 * seen)
+            )
+            true, depths = depths, (sums / weights.clip(1e-6)).ravel()
+            faces = np.where(np.abs(depths - true) > _FLYING, len(self.owners) - 1, faces)
         return eye, rays[seen] * depths[seen, None], faces[seen]
 
     def _returns(self, points: Floats, faces: Indices, lost_rods: float) -> Mask:
