@@ -4,6 +4,8 @@ The furniture programs build exactly these, so the generator knows all of them a
 """
 
 from collections.abc import Iterable
+from functools import cache
+from itertools import product
 
 Value = str | int  # bool is an int
 
@@ -43,7 +45,7 @@ FAMILIES: dict[str, dict[str, dict[str, tuple[Value, ...]]]] = {
     "chair": {
         "dining": _seating(YES_NO, YES_NO, back=(*_OPEN_BACKS, "solid"), base="legs sled cantilever panels"),
         "windsor": _seating(YES_NO, NO, back="spindle", base="legs"),
-        "shell": _seating(YES_NO, YES_NO, back="solid", base="legs sled pedestal star"),
+        "shell": _seating(YES_NO, YES_NO, back="solid", base="legs sled cantilever pedestal star"),
         "office": _seating(YES_NO, YES_NO, back="solid", base="casters star"),
         "lounge": _seating(YES_NO, YES_NO, back="slat solid", base="legs sled cantilever star"),
         "tub": _seating(YES, YES, back="solid", base="legs pedestal star casters plinth"),
@@ -70,9 +72,11 @@ FAMILIES: dict[str, dict[str, dict[str, tuple[Value, ...]]]] = {
         ),
         "cafe": _family(top="square round", base="legs pedestal star", legs=(3, 4)),
         "bar": _family(top=_TOPS, base="legs pedestal star sled panels frame", legs=(3, 4)),
-        "desk": _family(top="rectangular", base="legs trestle sled crossed panels frame", drawers=range(7)),
+        "desk": _family(
+            top="rectangular", base="legs trestle sled crossed panels frame", drawers=(0, 1, 2, 3, 4, 6)
+        ),
         "corner desk": _family(base="panels", drawers=(0, 2, 3, 4)),
-        "nest": _family(top="rectangular square", base="legs sled", legs=()),
+        "nest": _family(top="rectangular square", base="legs", legs=()),
     },
     "sofa": {
         "straight": _sofa(YES_NO, (2, 3, 4), "legs plinth sled"),
@@ -122,8 +126,28 @@ FAMILIES: dict[str, dict[str, dict[str, tuple[Value, ...]]]] = {
     },
 }  # fmt: skip
 
+_MANY = range(1, 9)
+# In this category or family, a feature with one of these values needs another to have one of those.
+_NEEDS: tuple[tuple[str, str, Iterable[Value], str, Iterable[Value | None]], ...] = (
+    ("table", "legs", (3,), "top", ("round",)),
+    ("table", "legs", (3,), "shelves", (0, None)),
+    ("table", "shelves", _MANY, "base", ("legs", "panels", "frame")),
+    ("table", "drawers", _MANY, "base", ("legs", "panels", "frame", "sled")),
+    ("table", "drawers", _MANY, "top", ("rectangular", "square", None)),
+    ("table", "drawers", (4, 6), "base", ("panels",)),
+    ("stool", "legs", (3,), "top", ("round",)),
+    ("stool", "legs", (3,), "back", ("none",)),
+    ("stool", "base", ("crossed", "panels"), "top", ("square",)),
+    ("bench", "arms", YES, "back", (*_OPEN_BACKS, "solid")),
+    ("cabinet", "doors", (0,), "drawers", _MANY),
+    ("nightstand", "doors", (1,), "drawers", (0, 1)),
+    ("wardrobe", "doors", (1,), "drawers", (0, 1, 2)),
+    ("tv unit", "doors", (3, 4), "drawers", (0,)),
+    ("tv unit", "doors", (2,), "drawers", (0, 1, 2)),
+)
+
 # These would be a surprise, so they are made only when they are asked for.
-ON_REQUEST = {("chair", "child"), ("table", "nest"), ("sofa", "chaise longue")}
+ON_REQUEST = ("child", "nest", "chaise longue")
 
 # The least and the most, in metres, of width, depth, height and seat height.
 SIZES: dict[str, tuple[tuple[float, float], ...]] = {
@@ -142,3 +166,22 @@ MATTRESSES = {
     "full": (1.37, 1.91), "queen": (1.52, 2.03), "king": (1.93, 2.03), "super king": (1.8, 2.0),
     "california king": (1.83, 2.13),
 }  # fmt: skip
+
+
+@cache
+def designs(category: str) -> list[dict[str, Value]]:
+    """Every family with every combination of features that it comes in."""
+    found = []
+    for family, row in FAMILIES.get(category, {}).items():
+        choices = {name: values for name, values in row.items() if values}
+        for values in product(*choices.values()):
+            design: dict[str, Value] = {"family": family, **dict(zip(choices, values, strict=True))}
+            if design["base"] != "legs":
+                design.pop("legs", None)
+            if all(
+                design.get(other) in needed
+                for where, name, given, other, needed in _NEEDS
+                if where in (category, family) and design.get(name) in given
+            ):
+                found.append(design)
+    return found

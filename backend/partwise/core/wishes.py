@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass, fields, replace
+from itertools import zip_longest
 from typing import Any
 
-from .catalogue import ANY, FAMILIES, MATTRESS_SIZES, SIZES, SOME, Value
+from .catalogue import ANY, FAMILIES, MATTRESS_SIZES, SIZES, SOME, Value, designs
 from .errors import PartwiseError
 
 SWITCHES = ("arms", "upholstered")
@@ -39,7 +40,7 @@ class Wishes:
     height: float | None = None
     seat_height: float | None = None
     mattress: tuple[float, float] | None = None  # its width and length
-    materials: tuple[str, ...] = ()  # the main one first
+    materials: tuple[str, ...] = ()  # of most of the piece, then of its frame or legs; "" leaves one open
     colours: tuple[str, ...] = ()
 
     def given(self) -> dict[str, Any]:
@@ -122,13 +123,15 @@ def phrase(name: str, value: Any) -> str:
         return name if value == SOME else f"1 {one}" if value == 1 else f"{value or 'no'} {name}"
     if name in CHOICES:
         return f"a {name}" if value == ANY else f"no {name}" if value == "none" else f"{value} {name}"
-    return ", ".join(value) if name in LOOKS else value
+    return ", ".join(filter(None, value)) if name in LOOKS else value
 
 
 def described(wishes: Wishes) -> str:
     """Such as "dining chair, arms, ladder back, seat height 46 cm, walnut"."""
-    rest = [phrase(*wish) for wish in wishes.without("category", "family").given().items()]
-    return ", ".join([_title(wishes.category, wishes.family), *rest])
+    rest = [phrase(*wish) for wish in wishes.without("category", "family", *LOOKS).given().items()]
+    looks = [" ".join(filter(None, pair)) for pair in zip_longest(wishes.colours, wishes.materials)]
+    looks = [look + place for look, place in zip(looks, ("", " frame"), strict=False) if look]
+    return ", ".join([_title(wishes.category, wishes.family), *rest, *looks])
 
 
 def _title(category: str | None, family: str | None) -> str:
@@ -159,34 +162,35 @@ def _fitting_features(wishes: Wishes, category: str, reasons: list[str]) -> Wish
     families, kept = FAMILIES[category], wishes.given()
     if wishes.family is not None and wishes.family not in families:
         reasons.append(f"There is no {category} family {kept.pop('family')!r}, only {', '.join(families)}.")
-    rows = [row for family, row in families.items() if kept.get("family", family) == family]
+    left = kin = _allowing(designs(category), "family", kept.get("family", ANY))
     met: list[str] = []
     for name in (name for name in FEATURES if name in kept):
         wish = kept[name]
-        if name == "legs" and kept.get("base", "legs") != "legs":
-            rows = [row | {"legs": ()} for row in rows]
-        if not _allowing(rows, name, wish):
-            alone = not _allowing(
-                [families[kept["family"]]] if "family" in kept else [*families.values()], name, wish
-            )
-            besides = "" if alone else f" together with {', '.join(met)}"
+        if not _allowing(left, name, wish):
+            besides = f" together with {', '.join(met)}" if _allowing(kin, name, wish) else ""
             reasons.append(f"No {_title(category, kept.get('family'))} has {_had(name, wish)}{besides}.")
-            counts = [int(count) for row in rows for count in row.get(name, ()) if name in COUNTS and count]
+            counts = [int(design[name]) for design in left if name in COUNTS and design.get(name)]
             if not counts or wish == SOME:
                 del kept[name]
                 continue
             kept[name] = min(counts, key=lambda count: abs(count - wish))
-        rows = _allowing(rows, name, kept[name])
+        left = _allowing(left, name, kept[name])
         met.append(_had(name, kept[name]))
     return Wishes(**kept)
 
 
 def _had(name: str, value: Value) -> str:
-    return phrase(name, value) if name != "upholstered" else "upholstery" if value else "no upholstery"
+    if name == "upholstered":
+        return "upholstery" if value else "no upholstery"
+    return (
+        f"the {phrase(name, value)}"
+        if name in CHOICES and value not in (ANY, "none")
+        else phrase(name, value)
+    )
 
 
-def _allowing(rows: list[dict], name: str, wish: Value) -> list[dict]:
-    return [row for row in rows if any(satisfies(value, wish) for value in row.get(name, (None,)))]
+def _allowing(among: list[dict[str, Value]], name: str, wish: Value) -> list[dict[str, Value]]:
+    return [design for design in among if satisfies(design.get(name), wish)]
 
 
 def _fitting_sizes(wishes: Wishes, reasons: list[str]) -> Wishes:

@@ -7,21 +7,21 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from ..core.arrays import Indices
 from ..core.transforms import apply
 from ..geometry.points import normalising
 from ..models.devices import half_precision
 from ..models.layers import Gaussian
 from ..models.spa_vae import losses
+from ..models.spa_vae.conditions import Conditions
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.primitives import Primitives
 from ..models.spa_vae.slots import Slots
-from ..models.tensors import to_tensor
+from ..models.tensors import to_tensor, to_tensors
 from .data.corpus import Corpus
 from .data.damage import draw_examples
-from .loop import Losses, Objective, Stage
+from .loop import Drawn, Losses, Objective, Stage
+from .replay import Tensors
 from .stages import Budget, Split, budgeted
 
 
@@ -92,10 +92,22 @@ def _encode_quickly(model: SpaVae, clouds: Tensor) -> Gaussian:
         return model.encoder(clouds)
 
 
+def _on_device(model: SpaVae, records: Corpus) -> Tensors:
+    return to_tensors({name: np.ascontiguousarray(records[name]) for name in Slots._fields}, model)
+
+
+def _slots(stored: Tensors, rows: Tensor | slice) -> Slots:
+    shapes, rotations, translations, assignment, presence = (stored[name][rows] for name in Slots._fields)
+    one_hot = assignment[..., None] == torch.arange(shapes.shape[1], device=shapes.device)
+    return Slots(shapes, rotations, translations, one_hot.float(), presence.float())
+
+
 def known_slots(model: SpaVae, records: Corpus) -> Slots:
-    fields = {name: to_tensor(records[name], model) for name in Slots._fields}
-    one_hot = functional.one_hot(fields["assignment"].long(), records["shapes"].shape[1])
-    return Slots(**fields | {"assignment": one_hot.float()})
+    return _slots(_on_device(model, records), slice(None))
+
+
+def _draw_rows(count: int, batch: int, random: np.random.Generator) -> dict[str, np.ndarray]:
+    return {"rows": random.integers(count, size=batch)}
 
 
 def _draw_known(model: SpaVae, pieces: Corpus, batch: int, random: np.random.Generator) -> Slots:
@@ -109,14 +121,17 @@ def _cloud_of(parts: Primitives, surface: Tensor, count: int) -> Tensor:
     return surface.flatten(1, 2).take_along_dim(chosen[..., None], dim=1)
 
 
-def known_part_losses(
-    model: SpaVae, pieces: Corpus, batch: int, random: np.random.Generator, progress: float
-) -> Losses:
+def parts_objective(model: SpaVae, pieces: Corpus, batch: int) -> Objective:
     """The part encoder and the decoder, as a VAE over known parts."""
-    truth = _draw_known(model, pieces, batch, random)
-    posterior = model.part_encoder(truth)
-    kl = _PARTS_KL * min(0.1 + 3 * progress, 1) * posterior.divergence().sum(dim=1).mean()
-    return losses.known_parts(model.decoder(posterior.sample()), truth) | {"kl": kl}
+    stored = _on_device(model, pieces)
+
+    def part_losses(drawn: Tensors, progress: Tensor) -> Losses:
+        truth = _slots(stored, drawn["rows"].long())
+        posterior = model.part_encoder(truth)
+        kl = _PARTS_KL * (0.1 + 3 * progress).clamp(max=1) * posterior.divergence().sum(dim=1).mean()
+        return losses.known_parts(model.decoder(posterior.sample()), truth) | {"kl": kl}
+
+    return Drawn(model, partial(_draw_rows, len(pieces), batch), part_losses)
 
 
 def encoder_losses(
@@ -163,21 +178,24 @@ def known_point_losses(
 
 @torch.no_grad()
 def encode_known(model: SpaVae, pieces: Corpus) -> Tensor:
-    chunks = np.array_split(pieces, len(pieces) // 2048 + 1)
-    return torch.cat([model.part_encoder(known_slots(model, chunk)).mean for chunk in chunks])
+    return torch.cat([model.part_encoder(slots).mean for slots in _in_chunks(model, pieces)])
 
 
-def prior_losses(
-    model: SpaVae,
-    codes: Tensor,
-    categories: Indices,
-    batch: int,
-    random: np.random.Generator,
-    progress: float,
-) -> Losses:
+def _in_chunks(model: SpaVae, pieces: Corpus) -> Iterator[Slots]:
+    return (known_slots(model, chunk) for chunk in np.array_split(pieces, len(pieces) // 4096 + 1))
+
+
+def prior_objective(model: SpaVae, pieces: Corpus, batch: int) -> Objective:
     """The flow prior, on the latents of known pieces."""
-    chosen = random.integers(len(codes), size=batch).tolist()
-    return {"flow": model.prior.loss(codes[chosen], to_tensor(categories[chosen], model).long())}
+    codes = encode_known(model, pieces)
+    lengths = torch.cat([model.layout.lengths(slots) for slots in _in_chunks(model, pieces)])
+    categories, labels = (to_tensor(pieces[name], model).long() for name in ("category", "labels"))
+
+    def prior_losses(drawn: Tensors, progress: Tensor) -> Losses:
+        rows = drawn["rows"].long()
+        return model.prior.losses(codes[rows], categories[rows], Conditions(labels[rows], lengths[rows]))
+
+    return Drawn(model, partial(_draw_rows, len(pieces), batch), prior_losses)
 
 
 def generator_stages(
@@ -189,13 +207,6 @@ def generator_stages(
     def stage(name: str, losses: Callable[[Corpus, int], Objective], *trained: nn.Module) -> Stage:
         return budgeted(name, model, losses, pieces, budgets[name], trained, half_precision=name == "prior")
 
-    def parts(rows: Corpus, batch: int) -> Objective:
-        return partial(known_part_losses, model, rows, batch)
-
-    def prior(rows: Corpus, batch: int) -> Objective:
-        codes = encode_known(model, rows)
-        return partial(prior_losses, model, codes, rows["category"], batch)
-
     def encoder(rows: Corpus, batch: int) -> Objective:
         assert scans
         seen = scans.training if rows is pieces.training else scans.held_out
@@ -204,8 +215,8 @@ def generator_stages(
     def points(rows: Corpus, batch: int) -> Objective:
         return partial(known_point_losses, model, rows, batch)
 
-    yield stage("parts", parts, model.part_encoder, model.decoder)
-    yield stage("prior", prior, model.prior)
+    yield stage("parts", partial(parts_objective, model), model.part_encoder, model.decoder)
+    yield stage("prior", partial(prior_objective, model), model.prior)
     if scans:
         yield stage("encoder", encoder, model.encoder)
     yield stage("points", points, model.point_decoders)

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..core.errors import Notice, PartwiseError, SetupError, explained
 from ..core.mesh import Mesh
 from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder
+from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
 from .data import corpus, real_parts, sources
 from .data.corpus import Corpus
@@ -46,7 +48,8 @@ class ScanData(NamedTuple):
 def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
     """A copy that keeps what it knew of these categories. A new one starts as an average or as untold."""
     old, state = model.config.categories, model.state_dict()
-    changed = type(model)(replace(model.config, categories=categories))
+    forgotten = {"follows_wishes": False} if isinstance(model, SpaVae) else {}
+    changed = type(model)(replace(model.config, categories=categories, **forgotten))
     for name, weight in state.items():
         if name.endswith("prior.category.weight"):
             state[name] = torch.stack(
@@ -62,9 +65,7 @@ def with_categories(model: Any, categories: tuple[str, ...]) -> Any:
 def generator_data(library: Library, layout: Layout, folder: Path) -> Split[Corpus]:
     """Each shape is decomposed, and its parts are filed in the slots of the likest program parts."""
     (category,), random = layout.categories, np.random.default_rng(0)
-    drawn = (sources.program_piece(random) for _ in range(1000))
-    furniture = (replace(piece, category=category) for piece in drawn if piece.category != "airplane")
-    examples = np.array([layout.to_record(piece) for piece in islice(furniture, 500)])
+    examples = np.array(list(islice(_examples(layout, random), 500)))
 
     def records(mesh: Mesh, copies: int) -> Iterator[Corpus]:
         found = real_parts.decomposed(mesh)
@@ -73,6 +74,14 @@ def generator_data(library: Library, layout: Layout, folder: Path) -> Split[Corp
         return real_parts.records(replace(piece, category=category), layout, examples, copies)
 
     return Split(*_prepared(library, folder, records, layout.record, _PIECES))
+
+
+def _examples(layout: Layout, random: np.random.Generator) -> Iterator[Corpus]:
+    """Those pieces of furniture that fit the slots: a pack of an earlier release has fewer."""
+    for piece in (sources.program_piece(random) for _ in range(3000)):
+        if piece.category != "airplane":
+            with suppress(ValueError):
+                yield layout.to_record(replace(piece, category=layout.categories[0]))
 
 
 def scan_data(library: Library, category: str, folder: Path) -> ScanData:

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from .conditions import Words, catalogue_words
+
 
 @dataclass(frozen=True)
 class SpaVaeConfig:
@@ -26,6 +28,8 @@ class SpaVaeConfig:
     tree_features: tuple[int, ...] = (32, 16, 16, 3)
     tree_support: int = 10
     temperature: float = 1.0  # tau of Eq. 6
+    wishes: Words = ()  # that the prior has inputs for
+    follows_wishes: bool = False  # it forgets them when it trains on a user's shapes, which have no labels
 
 
 PAPER = SpaVaeConfig(
@@ -37,15 +41,17 @@ PAPER = SpaVaeConfig(
 PRODUCT = SpaVaeConfig(
     categories=("chair", "table", "sofa", "stool", "bench", "bed", "shelf", "cabinet", "airplane"),
     roles=(
-        ("Seat", 2, 3), ("Top", 2, 2), ("Back", 1, 1), ("Leg", 2, 4), ("Apron", 2, 3),
-        ("Stretcher", 2, 3), ("Runner", 1, 1), ("Post", 1, 1), ("Rail", 2, 4), ("Slat", 2, 6),
-        ("Arm", 2, 2), ("Arm post", 1, 2), ("Column", 1, 1), ("Spoke", 1, 3), ("Caster", 1, 3),
-        ("Base", 2, 2), ("Cushion", 1, 2), ("Pillow", 1, 1), ("Mattress", 1, 1), ("Side", 1, 1),
-        ("Panel", 2, 2), ("Shelf", 1, 6), ("Carcass", 1, 1), ("Front", 1, 4), ("Handle", 1, 4),
+        ("Seat", 2, 6), ("Top", 3, 3), ("Back", 2, 2), ("Leg", 3, 6), ("Apron", 2, 3), ("Stretcher", 2, 3),
+        ("Runner", 2, 2), ("Post", 1, 2), ("Rail", 3, 8), ("Slat", 2, 8), ("Arm", 2, 2), ("Arm post", 1, 2),
+        ("Column", 1, 1), ("Spoke", 1, 3), ("Caster", 1, 3), ("Base", 2, 2), ("Cushion", 2, 4),
+        ("Pillow", 1, 2), ("Mattress", 1, 2), ("Cover", 2, 2), ("Headboard", 1, 1), ("Rung", 1, 4),
+        ("Side", 2, 2), ("Panel", 2, 4), ("Shelf", 6, 8), ("Bottom", 1, 1), ("Divider", 1, 2),
+        ("Front", 1, 5), ("Door", 1, 2), ("Handle", 2, 6),
         ("Fuselage", 1, 1), ("Wing", 1, 1), ("Fin", 1, 1), ("Tailplane", 1, 1), ("Engine", 1, 2),
         ("Canopy", 1, 1), ("Wheel", 1, 2),
     ),
     latent=64, size_range=(0.002, 2.5), exponent_range=(0.03, 1.6), max_taper=0.6, max_bend=0.6,
-    reach=4, tree_degrees=(1, 4, 8, 32), furniture=True, width=384, decoder_blocks=5,
-    part_encoder_blocks=2, prior_blocks=7,
+    reach=4, tree_degrees=(1, 4, 8, 32), furniture=True, width=416, decoder_blocks=5,
+    part_encoder_blocks=2, prior_blocks=8, shape_latent=12, pose_latent=10, wishes=catalogue_words(),
+    follows_wishes=True,
 )  # fmt: skip

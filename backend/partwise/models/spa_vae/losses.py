@@ -18,6 +18,8 @@ _FAR = 10.0  # more than any piece is wide
 def nearest(points: Tensor, targets: Tensor) -> Tensor:
     """(batch, n): the index of each point's nearest target."""
     if points.device.type != "cpu":
+        if points.is_cuda:  # there the exact kernel is slow, and double precision is as good
+            return torch.cdist(points.double(), targets.double()).argmin(dim=2)
         return torch.cdist(points, targets, compute_mode="donot_use_mm_for_euclid_dist").argmin(dim=2)
     rows = zip(points.detach().numpy(), targets.detach().numpy(), strict=True)
     return torch.from_numpy(np.array([tree(t).query(p)[1] for p, t in rows]))

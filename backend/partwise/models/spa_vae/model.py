@@ -8,11 +8,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...core.superquadric import BEND, EXPONENTS, SHAPE_LENGTH, SIZE, TAPER
+from ...core.wishes import NO_WISHES, Wishes
 from ..layers import Gaussian, residuals
 from ..pointnet import PointNet
+from ..tensors import to_tensor
+from .conditions import Conditions, lengths
 from .config import SpaVaeConfig
 from .primitives import deform, rotation_matrices
-from .prior import FlowPrior, Steer
+from .prior import FlowPrior, Steer, WishedPrior
 from .slots import Layout, Slots
 from .tree import TreeDecoder
 
@@ -67,7 +70,9 @@ class PartDecoder(nn.Module):
         super().__init__()
         self.config = c = config
         self.allowed: Tensor
+        self.places: Tensor  # the same as numbers, which a GPU uses without waiting for the host
         self.register_buffer("allowed", torch.from_numpy(layout.allowed), persistent=False)
+        self.register_buffer("places", self.allowed.flatten().nonzero()[:, 0], persistent=False)
         poses, shapes = layout.allowed.shape
         width = c.width or c.latent
         self.trunk = nn.Sequential()
@@ -84,11 +89,11 @@ class PartDecoder(nn.Module):
         pose_codes = self.pose_codes(state).unflatten(1, (-1, c.pose_latent))
         translations, quaternions, presence = self.pose(pose_codes).split([3, 4, 2], dim=-1)
         presence = 8 * presence if c.furniture else presence.new_tensor([20, -20]).expand_as(presence)
-        logits = state.new_full((len(codes), *self.allowed.shape), -1e4)
-        logits[:, self.allowed] = self.assign(state)
+        logits = state.new_full((len(codes), self.allowed.numel()), -1e4)
+        logits = logits.index_copy(1, self.places, self.assign(state)).unflatten(1, self.allowed.shape)
         slots = Slots(
             self._bounded(self.primitive(shape_codes)),
-            rotation_matrices(quaternions + quaternions.new_tensor([1, 0, 0, 0])),
+            rotation_matrices(torch.cat([quaternions[..., :1] + 1, quaternions[..., 1:]], dim=-1)),
             c.reach * torch.tanh(translations / (4 * c.reach)),
             self._assignment(logits),
             presence.sigmoid(),
@@ -112,7 +117,7 @@ class PartDecoder(nn.Module):
         """Hard as in Eq. 5. In training it has Gumbel noise, and the gradient of Eq. 6."""
         if self.training:
             return functional.gumbel_softmax(logits, self.config.temperature, hard=True)
-        return functional.one_hot(logits.argmax(dim=-1), logits.shape[-1]).to(logits.dtype)
+        return torch.zeros_like(logits).scatter_(-1, logits.argmax(dim=-1, keepdim=True), 1)
 
 
 class SpaVae(nn.Module):
@@ -128,16 +133,20 @@ class SpaVae(nn.Module):
         )
         if c.furniture:
             self.part_encoder = PartEncoder(c, poses)
-            self.prior = FlowPrior(c.latent, len(c.categories), c.width, c.prior_blocks)
+            self.prior = WishedPrior(c) if c.wishes else FlowPrior(c)
 
     def sample_codes(
-        self, noise: Tensor, categories: list[str], start: float = 0, steer: Steer | None = None
-    ) -> Tensor:
+        self, noise: Tensor, categories: list[str], start: float = 0, steer: Steer | None = None,
+        wishes: Wishes = NO_WISHES,
+    ) -> Tensor:  # fmt: skip
         """A latent of each category, from (batch, latent) standard normal noise. See FlowPrior."""
         if not self.config.furniture:
             return noise
         numbers = [self.config.categories.index(category) for category in categories]
-        return self.prior.sample(noise, torch.tensor(numbers, device=noise.device), start, steer)
+        wishes = wishes if self.config.follows_wishes else NO_WISHES
+        rows = self.layout.vocabulary.labels(wishes), lengths(wishes)
+        conditions = Conditions(*(to_tensor(row, self)[None] for row in rows))
+        return self.prior.sample(noise, torch.tensor(numbers, device=noise.device), conditions, start, steer)
 
     def shape_points(self, decoded: Decoded) -> Tensor:
         """The candidate clouds of Eq. 4: (batch, shapes, n, 3) in canonical coordinates."""

@@ -4,13 +4,16 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from ...core.arrays import Indices, Mask
 from ...core.assembly import Assembly, Latent
-from ...core.superquadric import SHAPE_LENGTH
+from ...core.superquadric import SHAPE_LENGTH, SIZE
 from ...core.transforms import MIRROR, affine
+from ...core.wishes import NO_WISHES, Wishes
 from ..tensors import to_array
+from .conditions import Vocabulary
 from .config import SpaVaeConfig
 
 
@@ -36,11 +39,12 @@ class Layout:
         self.pose_roles = [name for name, _, poses in config.roles for _ in range(poses)]
         self.shape_roles = [name for name, shapes, _ in config.roles for _ in range(shapes)]
         self.allowed: Mask = np.equal.outer(self.pose_roles, self.shape_roles)
-        self.categories = config.categories
+        self.categories, self.vocabulary = config.categories, Vocabulary(config.wishes)
         poses, shapes = self.allowed.shape
         self.record = np.dtype(
             [
                 ("category", np.uint8),
+                ("labels", np.uint8, (len(config.wishes),)),
                 ("shapes", np.float32, (shapes, SHAPE_LENGTH)),
                 ("rotations", np.float32, (poses, 3, 3)),
                 ("translations", np.float32, (poses, 3)),
@@ -50,10 +54,11 @@ class Layout:
             align=True,
         )
 
-    def to_record(self, piece: Assembly) -> np.ndarray:
+    def to_record(self, piece: Assembly, labels: Wishes = NO_WISHES) -> np.ndarray:
         """Fills each role's slots in order. A mirrored part must follow the part it mirrors."""
         record = np.zeros((), self.record)
         record["category"] = self.categories.index(piece.category)
+        record["labels"] = self.vocabulary.labels(labels)
         record["shapes"][:, :5] = 0.1  # unused shapes stay valid
         mirrored = np.linalg.det(piece.poses) < 0
         taken: Counter[str] = Counter()
@@ -71,6 +76,20 @@ class Layout:
                 record["rotations"][slot], record["translations"][slot] = pose[:3, :3], pose[:3, 3]
             record["presence"][slot, int(twin)] = True
         return record
+
+    def lengths(self, slots: Slots) -> Tensor:
+        """(batch, LENGTH_COUNT), measured on the parts' boxes. Those of a missing seat or mattress are 0."""
+        present, centres = slots.presence > 0.5, slots.translations
+        sizes = slots.posed_shapes()[..., SIZE]
+        reach = (slots.rotations.abs() @ sizes[..., None])[..., 0]
+        high = torch.where(present[..., :1], centres + reach, 0).amax(dim=1)
+        low = torch.where(present[..., :1], centres - reach, 0).amin(dim=1)
+        mirrored = torch.where(present.all(dim=-1), centres[..., 0] + reach[..., 0], 0).amax(dim=1)
+        seat, mattress = self.pose_roles.index("Seat"), self.pose_roles.index("Mattress")
+        seat_height = (centres[:, seat, 2] + sizes[:, seat, 2]) * present[:, seat, 0]
+        overall = [high[:, 0] + torch.maximum(-low[:, 0], mirrored), high[:, 1] - low[:, 1], high[:, 2]]
+        bed = 2 * sizes[:, mattress, :2].sort(dim=1).values * present[:, mattress, :1]
+        return torch.column_stack([*overall, seat_height, bed])
 
     def used_shapes(self, slots: Slots, row: int) -> Indices:
         """The shape slots that `to_assembly` keeps, in its order."""

@@ -1,6 +1,7 @@
 """Where the corpus gets its meshes: the furniture programs, and folders of real furniture."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,23 +14,34 @@ from ...core.superquadric import tessellate
 from ...core.transforms import Z, rotation, scaling, translation
 from ...geometry.points import bounds
 from ...io.read import read_shape
+from ...models.spa_vae.slots import Layout
 from . import non_furniture
 from .corpus import MeshSource
-from .programs import draw
+from .programs import draw, draw_labelled
 
 # How often each category is drawn: those with the most families come up most.
 SHARES = {
-    "chair": 0.36, "table": 0.25, "sofa": 0.11, "bed": 0.07, "airplane": 0.04,
-    "stool": 0.04, "bench": 0.04, "shelf": 0.04, "cabinet": 0.05,
+    "chair": 0.3, "table": 0.21, "sofa": 0.11, "bed": 0.09, "airplane": 0.025,
+    "stool": 0.055, "bench": 0.055, "shelf": 0.055, "cabinet": 0.1,
 }  # fmt: skip
 _LOOSE_SHARES = {"table": 0.47, "bed": 0.2, "chair": 0.23, "sofa": 0.1}
 _HOLLOW = ("Base", "Carcass")
-_DISPENSABLE = ("Stretcher", "Apron", "Slat", "Cushion", "Pillow", "Mattress", "Handle", "Panel")
+_DISPENSABLE = ("Stretcher", "Apron", "Slat", "Cushion", "Pillow", "Mattress", "Cover", "Handle", "Panel")
+
+
+def _any_program(random: np.random.Generator) -> tuple[str, int]:
+    return str(random.choice(list(SHARES), p=list(SHARES.values()))), int(random.integers(2**62))
 
 
 def program_piece(random: np.random.Generator) -> Assembly:
-    category = str(random.choice(list(SHARES), p=list(SHARES.values())))
-    return draw(category, int(random.integers(2**62)))
+    return draw(*_any_program(random))
+
+
+def program_record(layout: Layout, random: np.random.Generator) -> np.ndarray:
+    """A piece with its labels, in the generator's slots. One that does not fit them is passed over."""
+    while True:
+        with suppress(ValueError):
+            return layout.to_record(*draw_labelled(*_any_program(random)))
 
 
 def program_mesh(random: np.random.Generator) -> tuple[Mesh, str]:

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 
 from ....core.assembly import Assembly
-from . import airplanes, beds, loose, seats, sofas, storage, tables
+from ....core.options import FURNITURE
+from ....core.wishes import Wishes
+from . import airplanes, beds, cabinets, chairs, loose, seats, shelves, sofas, tables
 from .sketch import Sketch
 
 PROGRAMS: dict[str, Callable[[Sketch], None]] = {
-    "chair": seats.chair,
+    "chair": chairs.chair,
     "table": tables.table,
     "sofa": sofas.sofa,
     "stool": seats.stool,
     "bench": seats.bench,
     "bed": beds.bed,
-    "shelf": storage.shelf,
-    "cabinet": storage.cabinet,
+    "shelf": shelves.shelf,
+    "cabinet": cabinets.cabinet,
     "airplane": airplanes.airplane,
 }
 
@@ -23,3 +25,10 @@ def draw(category: str, seed: int, loosely: bool = False) -> Assembly:
     sketch = Sketch(category, seed)
     (loose.PROGRAMS if loosely else PROGRAMS)[category](sketch)
     return sketch.assembly()
+
+
+def draw_labelled(category: str, seed: int) -> tuple[Assembly, Wishes]:
+    """The piece that `draw` gives, with its family and features."""
+    sketch = Sketch(category, seed)
+    PROGRAMS[category](sketch)
+    return sketch.assembly(), sketch.labels() if category in FURNITURE else Wishes(category)

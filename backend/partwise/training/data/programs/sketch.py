@@ -2,17 +2,22 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from ....core.arrays import Floats
 from ....core.assembly import Assembly
+from ....core.catalogue import Value, designs
 from ....core.transforms import MIRROR, X, Z, affine, rotation
+from ....core.wishes import Wishes
 
 Vector = Sequence[float]
+Span = tuple[float, float]
 
 SHARP, ROUND = 0.05, 1.0  # superquadric exponents
+PROUD = 0.003  # metres by which one surface stands off another, since two in one plane would flicker
 
 # A box's own z axis, along which it tapers and bends, lies along one of the piece's axes.
 # Each entry lists the piece's axes that become the box's x, y and z.
@@ -30,6 +35,9 @@ class Sketch:
         self._category = category
         self._random = random.Random(f"{category} {seed}")
         self._parts: list[tuple[str, tuple[float, ...], Floats]] = []
+        self._designs = designs(category)
+        self._labels: dict[str, Any] = {}
+        self.scale = 1.0  # of the finished piece
 
     def between(self, low: float, high: float) -> float:
         return self._random.uniform(low, high)
@@ -46,6 +54,36 @@ class Sketch:
 
     def pick[Option](self, weights: dict[Option, float]) -> Option:
         return self._random.choices(list(weights), list(weights.values()))[0]
+
+    def choose[Option: Value](self, feature: str, weights: Mapping[Option, float]) -> Option:
+        """Picks among the values that the catalogue allows beside the earlier choices, and notes it."""
+        allowed = {design.get(feature) for design in self._designs}
+        value = self.pick({option: weight for option, weight in weights.items() if option in allowed})
+        self._designs = [design for design in self._designs if design.get(feature) == value]
+        self._labels[feature] = value
+        return value
+
+    def switch(self, feature: str, probability: float) -> bool:
+        return self.choose(feature, {True: probability, False: 1 - probability})
+
+    def number(self, feature: str, weights: Mapping[int, float]) -> int:
+        """As `choose`, but 0 if this design has no such thing to count."""
+        return self.choose(feature, weights) if feature in self._designs[0] else 0
+
+    def labels(self) -> Wishes:
+        """What was built. It has whatever all the designs that are left agree on, and none of the rest."""
+        first, *others = self._designs
+        agreed = {name: value for name, value in first.items() if all(d.get(name) == value for d in others)}
+        labels: dict[str, Any] = {"drawers": 0, "doors": 0, "shelves": 0} | agreed | self._labels
+        return Wishes(self._category, **labels)
+
+    def block(
+        self, role: str, x: Span, y: Span, z: Span, *, edges: float = SHARP, outline: float | None = None,
+        axis: str = "z", single: bool = False,
+    ) -> None:  # fmt: skip
+        """A box given by its two ends along each axis, as a cabinet maker measures it."""
+        centre, size = [sum(span) / 2 for span in (x, y, z)], [abs(b - a) for a, b in (x, y, z)]
+        self.box(role, centre, size, edges=edges, outline=outline, axis=axis, single=single)
 
     def box(
         self,
@@ -95,7 +133,8 @@ class Sketch:
         along = (last - first) / (2 * half)
         across = towards - along * (along @ towards)
         across /= math.hypot(*across)
-        side = along[[1, 2, 0]] * across[[2, 0, 1]] - along[[2, 0, 1]] * across[[1, 2, 0]]
+        (a, b, c), (d, e, f) = along.tolist(), across.tolist()
+        side = b * f - c * e, c * d - a * f, a * e - b * d
         centre = (first + last) / 2 - bend * half * across
         shape = (thickness / 2, (width or thickness) / 2, half, ends, section, taper, taper, bend)
         self._add(role, shape, affine(np.array([across, side, along]).T, centre), single)
@@ -114,7 +153,7 @@ class Sketch:
             np.array([pose for _, _, pose in self._parts]),
             np.array([distinct.index((role, shape)) for role, shape, _ in self._parts]),
             tuple(role for role, _, _ in self._parts),
-        )
+        ).scaled(self.scale)
 
 
 def mix(start: Vector, end: Vector, share: float) -> list[float]:
@@ -124,3 +163,7 @@ def mix(start: Vector, end: Vector, share: float) -> list[float]:
 def right_half(count: int, pitch: float) -> list[float]:
     """The x >= 0 among `count` centred places; mirroring supplies the others."""
     return [(index - (count - 1) / 2) * pitch for index in range(count // 2, count)]
+
+
+def around(half: float) -> Span:
+    return -half, half

@@ -1,113 +1,195 @@
 """Upholstered seating: sofas, corner sofas and armchairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import supports
-from .sketch import ROUND, Sketch, right_half
+from .sketch import ROUND, Sketch, Span, around, right_half
+
+_STEP = 0.008  # between upholstered surfaces that would otherwise lie in one plane
 
 
 @dataclass(frozen=True)
 class _Body:
     x: float  # half the width between the arms
     y: float  # half the depth
+    base: str
     floor: float  # the underside
     deck: float  # the top of the base
     seat: float  # the top of the seat cushions
-    top: float
+    top: float  # of the back
     back: float  # its thickness
+    lean: float
+    arm: float  # its thickness, or 0
+    elbow: float  # the top of the arms
+    rolled: bool
+    cushion: float  # the thickness of loose back cushions, or 0
     edges: float
     soft: float  # the cushions' roundness
 
+    @property
+    def frame_top(self) -> float:
+        return self.top - 0.08 * bool(self.cushion)
 
-def armchair(s: Sketch) -> None:
-    body = _body(s, s.between(0.22, 0.36), s.between(0.3, 0.47), s.between(0.66, 1.2))
-    arm = _upholster(s, body, seats=1, armless=0.15)
-    if arm and body.top > 0.95 and s.chance(0.6):
-        height = body.top - body.seat - 0.12
-        s.box("Side", (body.x + 0.03, body.y - 0.15, body.top - height / 2 - 0.01),
-              (0.07, 0.27, height), edges=0.4)  # fmt: skip
+
+def armchair(s: Sketch, winged: bool) -> None:
+    top = s.between(0.98, 1.25) if winged else s.between(0.68, 1.05)
+    body = _body(
+        s, s.between(0.23, 0.33), s.between(0.33, 0.46), top, s.between(0.07, 0.13 if winged else 0.2)
+    )
+    body = replace(body, cushion=body.cushion * (not winged and s.chance(0.6)))
+    _straight(s, body, 1)
+    if winged:
+        height, reach = body.top - body.elbow + 0.03, s.between(0.24, 0.34)
+        rear = body.y + body.lean * (body.top - body.floor) / 2
+        s.box("Side", (body.x + 0.025, rear - reach / 2 - 0.02, body.top - height / 2 - 0.015), (0.075, reach, height),
+              axis="x", edges=0.5, outline=0.4, lean=body.lean, turn=s.between(0.05, 0.25))  # fmt: skip
 
 
 def sofa(s: Sketch) -> None:
-    seats = s.pick({2: 4, 3: 5, 4: 1})
-    pitch = s.between(0.52, 0.8 if seats < 4 else 0.66)
-    body = _body(s, seats * pitch / 2, s.between(0.39, 0.52), s.between(0.64, 0.95))
-    _upholster(s, body, seats if s.chance(0.8) else 1, armless=0.1)
-    if seats > 2 and s.chance(0.3):
-        _chaise(s, body, pitch)
-    elif s.chance(0.3):
-        size = s.between(0.32, 0.42)
-        s.box("Pillow", (body.x - 0.2, body.y - body.back - 0.2, body.seat + 0.42 * size),
-              (size, 0.13, size), axis="y", edges=ROUND, outline=0.35, lean=0.4, turn=-0.45)  # fmt: skip
+    families = {
+        "straight": 7,
+        "loveseat": 2,
+        "chesterfield": 1,
+        "chaise": 1.6,
+        "corner": 1.8,
+        "chaise longue": 0.4,
+    }
+    family = s.choose("family", families)
+    seats = s.choose("seats", {1: 1, 2: 2, 3: 5, 4: 1.2, 5: 1.5, 6: 0.8})
+    row = {4: 3, 5: 3, 6: 4}[seats] if family == "corner" else seats
+    pitch = s.between(0.5, 0.66) if family == "loveseat" else s.between(0.54, 0.8 if row < 4 else 0.7)
+    if family == "corner":
+        pitch = s.between(0.68, 0.84)
+    y = s.between(0.72, 0.88) if family == "chaise longue" else s.between(0.39, 0.53)
+    body = _body(s, row * pitch / 2, y, s.between(0.68, 0.96), s.between(0.07, 0.26))
+    if family == "chesterfield":
+        top = s.between(0.68, 0.79)
+        body = replace(body, top=top, elbow=top - _STEP, lean=0, rolled=True, cushion=0, arm=body.back)
+        _straight(s, body, seats)
+        roll = body.back + 0.05
+        s.box("Back", (0, body.y - body.back / 2 + 0.02, top - 0.35 * roll), (2 * (body.x + body.arm), roll, roll),
+              axis="x", edges=0.12, outline=ROUND)  # fmt: skip
+    elif family in ("chaise", "corner"):
+        _sectional(s, replace(body, rolled=False, lean=0), row, seats - row)
+    else:
+        _straight(s, body, 1 if s.chance(0.15) else seats)
+    if body.arm and seats > 1 and family != "corner" and s.chance(0.35):
+        size = s.between(0.34, 0.44)
+        at = body.x - 0.21, body.y - body.back - body.cushion - 0.1, body.seat + 0.42 * size
+        s.box("Pillow", at, (size, 0.13, size), axis="y", edges=ROUND, outline=0.35, lean=0.35, turn=-0.45)
 
 
-def _body(s: Sketch, x: float, y: float, top: float) -> _Body:
-    floor = s.pick({0.0: 1, 0.03: 2, 0.1: 2, 0.17: 1 if x > 0.4 else 3.5})
-    floor += s.between(0, 0.05) * (floor > 0)
-    seat, edges = s.between(0.39, 0.47), s.between(0.07, 0.3)
-    soft = edges + s.between(0.08, 0.22)
-    return _Body(x, y, floor, seat - s.between(0.09, 0.16), seat, top, s.between(0.1, 0.22), edges, soft)
+def _body(s: Sketch, x: float, y: float, top: float, arm: float) -> _Body:
+    base, armed = s.choose("base", {"legs": 6, "plinth": 1.8, "sled": 0.6}), s.switch("arms", 0.86)
+    floor = 0.025 if base == "plinth" else s.between(0.1, 0.19)
+    if base == "legs" and s.chance(0.4):
+        floor = s.between(0.04, 0.09) if x > 0.4 else s.between(0.05, 0.25)
+    seat, edges = max(s.between(0.39, 0.48), floor + 0.22), s.between(0.07, 0.26)
+    cushion = s.maybe(0.7, 0.12, 0.19)
+    elbow = min(seat + s.between(0.14, 0.28), top - 0.08 * bool(cushion) - 0.02)
+    return _Body(
+        x, y, base, floor, seat - s.between(0.09, 0.15), seat, top, s.between(0.1, 0.2), s.maybe(0.6, 0.04, 0.2),
+        arm * armed, max(elbow, seat + 0.13), s.chance(0.25), cushion, edges, edges + s.between(0.1, 0.22),
+    )  # fmt: skip
 
 
-def _upholster(s: Sketch, body: _Body, seats: int, armless: float) -> float:
-    """Draws base, back, cushions, arms and feet. Returns the thickness of the arms."""
-    arm = 0 if s.chance(armless) else s.between(0.07, 0.16 if seats == 1 else 0.26)
-    x, y, pitch = body.x, body.y, 2 * body.x / seats
-    s.box("Base", (0, 0, (body.floor + body.deck) / 2), (2 * x + arm, 2 * y - 0.02, body.deck - body.floor),
-          edges=min(body.edges, 0.15))  # fmt: skip
-    cushioned, lean = s.chance(0.65 if x > 0.4 else 0.4), s.maybe(0.6, 0.04, 0.2)
-    top = body.top - (s.between(0.03, 0.13) if cushioned else 0)
-    height, bottom = top - body.floor - lean * body.back, body.floor + lean * body.back / 2
-    s.box("Back", (0, y - body.back / 2 + lean * height / 3, bottom + height / 2),
-          (2 * x + arm * s.pick({1: 1, 1.9: 1}), body.back, height), axis="x", lean=lean,
-          edges=body.edges / 2 + 0.03, outline=body.edges + s.maybe(0.4, 0.1, 0.3))  # fmt: skip
-    depth, thick = 2 * y - 0.7 * body.back + 0.02, body.seat - body.deck + 0.02
+def _straight(s: Sketch, body: _Body, seats: int) -> None:
+    _frame(s, body)
+    pitch = 2 * body.x / seats
     for at in right_half(seats, pitch):
-        s.box("Seat", (at, depth / 2 - y - 0.02, body.seat - thick / 2), (pitch + 0.006, depth, thick),
-              edges=body.soft, outline=body.soft / 2)  # fmt: skip
-    if cushioned:
-        height, thick, slope = (
-            body.top - body.seat + 0.03,
-            s.between(0.12, 0.19),
-            lean + s.between(0.06, 0.16),
+        _seat(s, body, (at - pitch / 2, at + pitch / 2), (-body.y, body.y - 0.7 * body.back))
+        _back_cushion(s, body, at, pitch)
+    if body.arm:
+        _arm(s, body, 1, single=False)
+    _feet(s, body)
+
+
+def _sectional(s: Sketch, body: _Body, row: int, turned: int) -> None:
+    """One end is drawn out to the front: as a chaise, or as so many `turned` seats with a back."""
+    side, pitch = s.pick({-1: 1, 1: 1}), 2 * body.x / row
+    length = turned * s.between(0.6, 0.78) if turned else s.between(0.55, 0.8)
+    end, rear = -body.y - length, body.y - 0.7 * body.back
+    wing = side * (body.x - pitch), side * body.x
+    _frame(s, body)
+    s.block("Base", (wing[0] + side * _STEP, wing[1] - side * _STEP), (end + 0.02, 0), (body.floor + 0.012, body.deck - _STEP),
+            edges=min(body.edges, 0.12), single=True)  # fmt: skip
+    for index in range(row):
+        at = side * (body.x - (index + 0.5) * pitch)
+        _seat(
+            s,
+            body,
+            (at - pitch / 2, at + pitch / 2),
+            (-body.y if index or turned else end, rear),
+            single=True,
         )
-        for at in right_half(seats, pitch):
-            s.box("Cushion", (at, y - body.back - thick / 5 + lean * 0.3, body.top - height / 2),
-                  (pitch, thick, height), axis="y", edges=body.soft + 0.15, outline=body.soft / 2 + 0.05,
-                  lean=slope)  # fmt: skip
-    if arm:
-        _arms(s, body, arm, min(body.seat + s.between(0.1, 0.28), top))
-    if body.floor:
-        supports.feet(s, x + 0.7 * arm - 0.01, y - 0.03, body.floor + 0.01)
-    return arm
+    for at in right_half(row, pitch):
+        _back_cushion(s, body, at, pitch)
+    for index in range(turned):
+        span = end + index * length / turned, end + (index + 1) * length / turned
+        _seat(s, body, wing, span, single=True)
+        if body.cushion:
+            height = body.top - body.seat + 0.03
+            s.box("Cushion", (side * (body.x - 0.4 * body.cushion), sum(span) / 2, body.top - height / 2),
+                  (length / turned, body.cushion, height), axis="y", edges=body.soft + 0.15,
+                  outline=body.soft / 2 + 0.05, lean=0.1, turn=-side * 1.5708, single=True)  # fmt: skip
+    if turned:
+        s.block("Side", (side * (body.x - 0.02), side * (body.x + body.back)), (end, body.y + _STEP),
+                (body.floor, body.frame_top + _STEP), axis="y", edges=0.05, outline=body.edges, single=True)  # fmt: skip
+    if body.arm:
+        _arm(s, body, -side if turned else 1, single=bool(turned))
+    _feet(s, body)
+    if body.base == "legs":
+        for x in (wing[0] + side * 0.07, wing[1] - side * 0.07):
+            s.rod(
+                "Leg", (x, end + 0.09, 0), (x, end + 0.09, body.floor + 0.03), 0.045, section=0.6, single=True
+            )
+    else:
+        s.block(
+            "Runner", (wing[0] + side * 0.05, wing[1] - side * 0.05), (end + 0.07, 0), (0, 0.055), single=True
+        )
 
 
-def _arms(s: Sketch, body: _Body, thickness: float, top: float) -> None:
-    at, rolled = body.x + thickness / 2 - 0.005, s.chance(0.3)
-    s.box("Arm", (at, 0, (body.floor + top) / 2), (thickness, 2 * body.y, top - body.floor), axis="y",
-          edges=body.edges / 2 + 0.03, outline=body.edges + s.maybe(0.3, 0.1, 0.3))  # fmt: skip
-    if rolled:
-        roll = thickness + s.between(0.03, 0.06)
-        s.box("Arm", (at + 0.018, -0.006, top - 0.35 * roll), (roll, 2 * body.y, roll), axis="y",
-              edges=0.15, outline=ROUND)  # fmt: skip
+def _frame(s: Sketch, body: _Body) -> None:
+    """The base and the back, which end inside the arms."""
+    x, lean = body.x + body.arm / 2, body.lean
+    s.block("Base", around(x - _STEP), (0.02 - body.y, body.y - 0.03), (body.floor + 0.004, body.deck),
+            edges=min(body.edges, 0.12))  # fmt: skip
+    bottom = body.floor + _STEP + lean * body.back / 2
+    height = body.frame_top - bottom
+    s.box("Back", (0, body.y - body.back / 2 + lean * height / 2 - _STEP, bottom + height / 2),
+          (2 * x + s.pick({0: 1, 0.7: 1}) * body.arm, body.back, height), axis="x", lean=lean,
+          edges=body.edges / 3 + 0.03, outline=body.edges + s.maybe(0.4, 0.1, 0.3))  # fmt: skip
 
 
-def _chaise(s: Sketch, body: _Body, pitch: float) -> None:
-    """One seat drawn out to the front, which a back along its side turns into a corner sofa."""
-    side, corner = s.pick({-1: 1, 1: 1}), s.chance(0.45)
-    length = s.between(0.7, 1.4) if corner else s.between(0.5, 0.85)
-    x, y = side * (body.x - pitch / 2), -body.y - length / 2 + 0.02
-    s.box("Base", (x, y, (body.floor + body.deck) / 2), (pitch, length + 0.04, body.deck - body.floor),
-          edges=min(body.edges, 0.15), single=True)  # fmt: skip
-    thick = body.seat - body.deck + 0.02
-    s.box("Seat", (x, y - 0.02, body.seat - thick / 2), (pitch + 0.006, length, thick),
-          edges=body.soft, outline=body.soft / 2, single=True)  # fmt: skip
-    if corner:
-        height = body.top - body.floor - 0.05
-        s.box("Side", (side * (body.x + body.back / 2 - 0.01), -length / 2 + 0.01, body.floor + height / 2),
-              (body.back, 2 * body.y + length, height), axis="y", edges=body.edges / 2 + 0.03,
-              outline=body.edges, single=True)  # fmt: skip
-    if body.floor:
-        for offset in (-1, 1):
-            at = (x + offset * (pitch / 2 - 0.07), y - length / 2 + 0.07)
-            s.rod("Leg", (*at, 0), (*at, body.floor + 0.02), 0.05, section=0.5, single=True)
+def _seat(s: Sketch, body: _Body, x: Span, y: Span, single: bool = False) -> None:
+    s.block("Seat", x, (y[0] - 0.012, y[1] - 0.012), (body.deck - 0.025, body.seat), edges=body.soft,
+            outline=body.soft / 2, single=single)  # fmt: skip
+
+
+def _back_cushion(s: Sketch, body: _Body, x: float, width: float) -> None:
+    if body.cushion:
+        height = body.top - body.seat + 0.03
+        y = body.y - body.back - 0.3 * body.cushion + body.lean * (body.top - height / 2 - body.floor)
+        s.box("Cushion", (x, y, body.top - height / 2), (width - 0.004, body.cushion, height), axis="y",
+              edges=body.soft + 0.15, outline=body.soft / 2 + 0.05, lean=body.lean + 0.1)  # fmt: skip
+
+
+def _arm(s: Sketch, body: _Body, side: int, single: bool) -> None:
+    depth = min(2 * body.y, 1.08)  # a chaise longue's arms stop short of its foot
+    x, y = side * (body.x + body.arm / 2 - 0.012), body.y - depth / 2
+    s.box("Arm", (x, y, (body.floor + body.elbow) / 2), (body.arm, depth, body.elbow - body.floor), axis="y",
+          edges=body.edges / 2 + 0.03, outline=body.edges + s.maybe(0.3, 0.1, 0.3), single=single)  # fmt: skip
+    if body.rolled:
+        roll = body.arm + 0.05
+        s.box("Arm", (x + side * 0.02, y, body.elbow - 0.35 * roll), (roll, depth + 0.024, roll), axis="y",
+              edges=0.15, outline=ROUND, single=single)  # fmt: skip
+
+
+def _feet(s: Sketch, body: _Body) -> None:
+    x, y = body.x + 0.7 * body.arm * (body.y < 0.6) - 0.015, body.y - 0.035
+    if body.base == "legs":
+        supports.feet(s, x, y, body.floor + 0.02)
+    elif body.base == "sled":
+        supports.sled(s, supports.Deck(x - 0.03, y - 0.03, body.floor + 0.02, 0.024, ROUND), flared=0)
+    else:
+        s.block("Runner", around(x - 0.03), around(y - 0.03), (0, 0.06))

@@ -1,139 +1,155 @@
 """Tables and desks."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
-from . import supports
-from .sketch import ROUND, SHARP, Sketch
+from . import fronts, supports
+from .fronts import GAP, SLAB, Face
+from .sketch import PROUD, ROUND, SHARP, Sketch, Span, around
 from .supports import Deck
 
-Support = Callable[[Sketch, Deck], None]
+_FAMILIES = {
+    "dining": 7, "coffee": 3.6, "side": 1.8, "console": 1.1, "cafe": 1.2, "bar": 0.7, "desk": 2.6,
+    "corner desk": 0.35, "nest": 0.25,
+}  # fmt: skip
+_BASES = {
+    "legs": 11, "trestle": 1.7, "pedestal": 1.5, "star": 0.8, "sled": 1.3, "crossed": 0.6, "panels": 1.4,
+    "frame": 1.3, "plinth": 1,
+}  # fmt: skip
+# The ranges of an oblong top's width and depth, of a round or square one's width, and of the height.
+_SIZES: dict[str, tuple[Span, Span, Span, Span]] = {
+    "dining": ((1.1, 2.7), (0.72, 1.15), (0.8, 1.5), (0.72, 0.78)),
+    "coffee": ((0.8, 1.45), (0.45, 0.8), (0.55, 1.15), (0.31, 0.49)),
+    "side": ((0.45, 0.75), (0.3, 0.5), (0.34, 0.62), (0.42, 0.67)),
+    "console": ((0.8, 1.7), (0.27, 0.46), (0, 0), (0.72, 0.9)),
+    "cafe": ((0, 0), (0, 0), (0.55, 0.85), (0.71, 0.77)),
+    "bar": ((1.0, 1.8), (0.5, 0.75), (0.55, 0.8), (0.98, 1.12)),
+    "desk": ((0.95, 2.0), (0.5, 0.85), (0, 0), (0.72, 0.78)),
+    "corner desk": ((1.3, 2.0), (0.55, 0.75), (0, 0), (0.72, 0.78)),
+    "nest": ((0.5, 0.7), (0.36, 0.44), (0.42, 0.55), (0.48, 0.62)),
+}
 
 
 def table(s: Sketch) -> None:
-    s.pick({_oblong: 6, _round: 2.5, _desk: 2.5})(s)
-
-
-def _top(s: Sketch, size: tuple[float, float, float], outline: float, overhang: float) -> Deck:
-    width, depth, height = size
-    thickness = s.between(0.02, 0.045) + s.maybe(0.15, 0.01, 0.04)
+    family = s.choose("family", _FAMILIES)
+    tops = {"rectangular": 6, "square": 1.5, "round": 2.4, "oval": 1}
+    top = "rectangular" if family == "corner desk" else s.choose("top", tops)
+    widths, depths, sides, heights = _SIZES[family]
+    if top in ("round", "square"):
+        width = depth = s.between(*sides)
+    else:
+        depth = s.between(*depths)
+        width = s.between(max(widths[0], 1.25 * depth), widths[1])
+    height, thickness = s.between(*heights), s.between(0.018, 0.042) + s.maybe(0.15, 0.01, 0.04)
+    if family == "nest":
+        _nest(s, width, depth, height)
+        return
+    outline = {"round": ROUND, "oval": s.between(0.8, ROUND)}.get(top, max(SHARP, s.maybe(0.2, 0.1, 0.25)))
+    central = {"pedestal": 5.0, "star": 3.0} if top == "round" or family == "cafe" else {}
+    base = s.choose("base", _BASES | central | ({"panels": 10} if family == "desk" else {}))
+    legs = s.number("legs", {4: 2, 3: 1.5 if family == "side" else 0.5})
+    shelf = bool(s.number("shelves", {0: 2, 1: 1}))
+    drawers = s.number("drawers", {0: 2.5 if "desk" in family else 7, 1: 1.2, 2: 1.2, 3: 1.4, 4: 0.6, 6: 1})
     s.box("Top", (0, 0, height - thickness / 2), (width, depth, thickness), outline=outline,
           edges=s.pick({SHARP: 3, 0.2: 1}))  # fmt: skip
     flat = 2 ** (-outline / 2)
-    bar = s.between(0.028, 0.045 + 0.055 * min(depth, 0.9))
-    x, y = (flat * width / 2 - overhang * width, flat * depth / 2 - min(overhang * width, 0.1 * depth))
-    return Deck(x, y, height - thickness, bar, s.pick({SHARP: 2, ROUND: 1}))
+    overhang = s.maybe(0.7, 0.01, 0.09) * (0.25 if drawers or top == "round" else 1) * width
+    bar = s.between(0.024, 0.04 + 0.06 * min(depth, 0.9)) * (0.8 if width < 0.7 else 1)
+    x, y = flat * width / 2 - overhang - PROUD, flat * depth / 2 - min(overhang, 0.1 * depth) - PROUD
+    deck = Deck(x, y, height - thickness, bar, s.pick({SHARP: 2, ROUND: 1}))
+    if "desk" in family and base == "panels" and drawers != 1:
+        _panelled_desk(s, deck, drawers, height if family == "corner desk" else 0)
+        return
+    _stand(s, deck, base, legs, shelf, bool(drawers), outline)
+    if drawers:
+        _hung_drawers(s, deck, drawers, min(bar, 0.02) if base != "legs" else bar)
 
 
-def _legs(s: Sketch, deck: Deck) -> None:
-    supports.four_legs(s, deck, aprons=0.6, shelf=0.35 if deck.z < 0.6 or deck.y < 0.24 else 0.03)
+def _stand(s: Sketch, deck: Deck, base: str, legs: int, shelf: bool, boxed: bool, outline: float) -> None:
+    """If it is `boxed`, drawers will hang between the supports."""
+    if legs == 3:
+        supports.three_legs(s, deck)
+    elif legs:
+        stretchers = 0.2 + 0.6 * (deck.z > 0.9)
+        supports.four_legs(s, deck, 0.65 * (not boxed), shelf, "straight" * boxed, stretchers)
+    elif base in ("panels", "frame"):
+        (supports.panels if base == "panels" else supports.frame)(s, deck, shelf)
+    elif base == "sled":
+        supports.sled(s, deck, flared=0.4 * (not boxed))
+    elif base == "plinth":
+        supports.plinth(s, deck, outline)
+    elif base == "pedestal" and deck.x > 1.7 * deck.y and deck.x > 0.6:
+        _twin_pedestals(s, deck)
+    else:
+        supports.BASES[base](s, replace(deck, x=0.85 * deck.x) if base == "trestle" else deck)
 
 
 def _twin_pedestals(s: Sketch, deck: Deck) -> None:
     x, thickness, outline = 0.6 * deck.x, s.between(0.07, 0.2), s.pick({ROUND: 1, SHARP: 1})
     s.box("Base", (x, 0, 0.018), (min(0.5 * deck.x, 1.5 * deck.y), 1.5 * deck.y, 0.036), outline=outline)
-    s.rod("Column", (x, 0, 0.02), (x, 0, deck.z + 0.008), thickness, section=outline)
+    s.rod("Column", (x, 0, 0.02), deck.hip(x, 0), thickness, section=outline)
 
 
-def _plinth(s: Sketch, deck: Deck) -> None:
-    share = s.between(0.45, 0.9)
-    s.box("Base", (0, 0, deck.z / 2 + 0.002), (2 * share * deck.x, 2 * share * deck.y, deck.z + 0.004))
+def _hung_drawers(s: Sketch, deck: Deck, count: int, leg: float) -> None:
+    """A shallow case under the top, with the drawers side by side between legs so thick."""
+    bottom, x, y = deck.z - s.between(0.085, 0.14), deck.x - leg / 2, deck.y - 0.008
+    face = Face.drawn(s, -deck.y + SLAB - PROUD - 0.002 * (leg <= 0.02) * 3)
+    s.block("Side", (x - 0.014, x + 0.002), (face.y, y), (bottom, deck.z + PROUD))
+    s.block("Back", around(x - 0.006), (y - 0.019, y - PROUD), (bottom + PROUD, deck.z + PROUD))
+    s.block("Bottom", around(x - 0.006), (face.y - 0.002, y - 0.01), (bottom + 0.006, bottom + 0.018))
+    fronts.drawers(s, face, around(deck.x - leg - GAP), (bottom + PROUD, deck.z - GAP), count, 1)
 
 
-def _frame(s: Sketch, deck: Deck) -> None:
-    """The edges of a box, in thin steel."""
-    bar = s.between(0.02, 0.04)
-    x, y = deck.x - bar / 2, deck.y - bar / 2
-    for side in (-1, 1):
-        s.rod("Leg", (x, side * y, 0), (x, side * y, deck.z + 0.008), bar)
-    for role, level in (
-        ("Apron", deck.z - bar / 2 + 0.003),
-        ("Stretcher", 0.45 * bar + s.maybe(0.5, 0.06, 0.15)),
-    ):
-        for side in (-1, 1):
-            s.box(role, (0, side * y, level), (2 * x, 0.9 * bar, 0.9 * bar), axis="x")
-        s.box(role, (x, 0, level), (0.9 * bar, 2 * y, 0.9 * bar), axis="y")
-
-
-def _oblong(s: Sketch) -> None:
-    dining = s.between(1.1, 2.4), s.between(0.7, 1.1), s.between(0.7, 0.78)
-    coffee = s.between(0.8, 1.35), s.between(0.45, 0.8), s.between(0.33, 0.5)
-    console = s.between(0.9, 1.6), s.between(0.33, 0.5), s.between(0.72, 0.88)
-    side = s.between(0.42, 1.05)
-    square = side, side, s.between(0.42, 0.78)
-    size = s.pick({dining: 5, coffee: 2.5, console: 1, square: 2})
-    outline = s.pick({SHARP: 8, s.between(0.1, 0.3): 2, s.between(0.6, ROUND): size is not square})
-    bases: dict[Support, float] = {
-        _legs: 10, supports.sled: 1.4, supports.slabs: 1.4, supports.trestle: 2,
-        supports.crossed_legs: 0.7, supports.pedestal: 2.5 if size is square else 0.3,
-        supports.star: 1.2 * (size is square), _twin_pedestals: size is dining,
-        _plinth: 1.5 * (size is not dining), _frame: 1.5,
-    }  # fmt: skip
-    s.pick(bases)(s, _top(s, size, outline, s.maybe(0.75, 0.01, 0.09)))
-
-
-def _round(s: Sketch) -> None:
-    width = s.between(0.45, 1.35)
-    height = s.between(0.7, 0.78) if s.chance(0.6) else s.between(0.36, 0.62)
-    bases: dict[Support, float] = {
-        _legs: 3,
-        supports.pedestal: 3,
-        supports.star: 2.5,
-        supports.three_legs: 1.2,
-    }
-    s.pick(bases)(s, _top(s, (width, width, height), ROUND, s.between(0.005, 0.03)))
-
-
-def _desk(s: Sketch) -> None:
-    width, depth, height = s.between(1.1, 1.9), s.between(0.55, 0.85), s.between(0.72, 0.78)
-    deck = _top(s, (width, depth, height), SHARP, s.maybe(0.6, 0.003, 0.02))
-    layout = s.pick({"twin": 3, "one": 4, "open": 2.5})
-    side, unit = s.pick({-1: 1, 1: 1}), min(s.between(0.34, 0.48), 0.3 * width)
-    if layout == "twin":
-        _drawers(s, deck, deck.x - unit / 2, unit, 0, single=False)
-    elif layout == "one" and s.chance(0.6):
-        _drawers(s, deck, side * (deck.x - unit / 2), unit, 0, single=True)
-        s.box("Side", (-side * (deck.x - 0.014), 0, deck.z / 2 + 0.002),
-              (0.028, 2 * deck.y, deck.z + 0.004), single=True)  # fmt: skip
-    elif layout == "one":
-        supports.four_legs(s, deck, aprons=0.3)
-        _drawers(
-            s, deck, side * (deck.x - unit / 2 - deck.bar), unit, deck.z * s.between(0.35, 0.7), single=True
+def _panelled_desk(s: Sketch, deck: Deck, drawers: int, wing_height: float) -> None:
+    """With a stack of drawers at one end or both. A corner desk has a second top of `wing_height`."""
+    twin = drawers == 6 or (drawers == 4 and not wing_height and s.chance(0.5))
+    side, unit = 1 if twin else s.pick({-1: 1, 1: 1}), min(s.between(0.34, 0.48), 0.6 * deck.x)
+    x, y, board, up = deck.x, deck.y, 0.022, (0, deck.z + 0.005)
+    depth = (SLAB - y, y)
+    s.block("Side", (x - board, x), depth, up)
+    drop = deck.z * s.between(0.35, 0.9)
+    s.block("Panel", around(x - board / 2), (y - 0.05, y - 0.032), (deck.z - drop, deck.z + PROUD))
+    if drawers:
+        inner, floor, single = (
+            x - unit,
+            s.between(0.04, 0.1) + s.maybe(0.5 * (drawers < 3), 0.15, 0.3),
+            not twin,
         )
-        return
-    else:
-        s.box("Side", (deck.x - 0.014, 0, deck.z / 2 + 0.002), (0.028, 2 * deck.y, deck.z + 0.004))
-    if layout == "open" or s.chance(0.65):
-        drop = deck.z * s.between(0.35, 0.95)
-        s.box("Panel", (0, deck.y - 0.03, deck.z - drop / 2), (2 * deck.x - 0.02, 0.02, drop))
-    extra = s.pick({"none": 6, "hutch": 1.3, "return": 1.3})
-    if extra == "hutch":
-        _hutch(s, deck, height)
-    elif extra == "return":
+        between = side * (inner + board / 2), side * (x - board / 2)
+        s.block(
+            "Side",
+            (side * inner, side * (inner + board)),
+            depth,
+            (floor * (floor > 0.15), up[1]),
+            single=single,
+        )
+        s.block(
+            "Bottom", between, (depth[0] + PROUD, y - PROUD), (floor + PROUD, floor + 0.021), single=single
+        )
+        s.block("Back", between, (y - 0.02, y - 0.006), (floor + 0.008, deck.z + PROUD), single=single)
+        left, right = sorted((side * (inner + PROUD), side * (x - PROUD)))
+        fronts.drawers(
+            s, Face.drawn(s, depth[0]), (left, right), (floor, deck.z - GAP), 1, drawers // (1 + twin), single
+        )
+    if wing_height:
         length, wing = s.between(0.6, 1.1), s.between(0.45, 0.6)
-        x, y = -side * (width - wing) / 2, -(depth + length) / 2 + 0.01
-        s.box("Top", (x, y, (height + deck.z) / 2), (wing, length, height - deck.z), single=True)
-        s.box("Panel", (x, y - length / 2 + 0.03, deck.z / 2 + 0.002), (wing - 0.03, 0.028, deck.z + 0.004),
-              single=True)  # fmt: skip
+        across, end = (-side * x, -side * (x - wing)), -y - length
+        s.block("Top", across, (end, 0.02 - y), (deck.z + 0.002, wing_height - 0.002), single=True)
+        s.block(
+            "Panel",
+            (across[0] + side * 0.012, across[1] - side * 0.012),
+            (end + 0.02, end + 0.044),
+            (0, deck.z + 0.006),
+            single=True,
+        )
 
 
-def _drawers(s: Sketch, deck: Deck, x: float, width: float, bottom: float, single: bool) -> None:
-    height = deck.z - bottom
-    s.box("Carcass", (x, 0.008, bottom + height / 2 + 0.002), (width, 2 * deck.y - 0.016, height + 0.004),
-          single=single)  # fmt: skip
-    count = 2 if bottom else 3
-    pitch = (height - 0.05) / count
-    for index in range(count):
-        level = deck.z - 0.015 - (index + 0.5) * pitch
-        s.box("Front", (x, 0.01 - deck.y, level), (width - 0.035, 0.03, pitch - 0.012), single=single)
-        s.box("Handle", (x, -deck.y - 0.012, level), (0.11, 0.022, 0.014), axis="x", outline=0.5,
-              single=single)  # fmt: skip
-
-
-def _hutch(s: Sketch, deck: Deck, top: float) -> None:
-    height, depth = s.between(0.25, 0.85), s.between(0.22, 0.32)
-    y = deck.y - depth / 2
-    s.box("Post", (deck.x - 0.012, y, top + height / 2 - 0.004), (0.024, depth, height))
-    for share in (1, 0.55) if height > 0.5 else (1,):
-        s.box("Shelf", (0, y, top + share * height - 0.016), (2 * deck.x - 0.02, depth, 0.024))
-    if s.chance(0.6):
-        s.box("Back", (0, deck.y - 0.008, top + height / 2 - 0.006), (2 * deck.x - 0.02, 0.014, height))
+def _nest(s: Sketch, width: float, depth: float, height: float) -> None:
+    """Each table is drawn a little way out of the one before, whose legs guide it."""
+    bar, section, board = s.between(0.022, 0.034), s.pick({SHARP: 2, ROUND: 1}), s.between(0.018, 0.026)
+    x, y, middle, step, pull = width / 2, depth / 2, 0.0, s.between(0.06, 0.09), s.between(0.08, 0.14)
+    for _ in range(s.count(2, 3)):
+        s.block("Top", around(x), (middle - y, middle + y), (height - board, height))
+        for side in (-1, 1):
+            at = x - bar / 2 - 0.006, middle + side * (y - bar / 2 - 0.006)
+            s.rod("Leg", (*at, 0), (*at, height - board + 0.005), bar, section=section)
+        x, y, middle, height = x - bar - 0.002, y - 0.02, middle - pull, height - step

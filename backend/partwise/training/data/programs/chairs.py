@@ -1,0 +1,182 @@
+"""Chairs: a seat on a support, with a back and perhaps arms."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from . import backs, sofas, supports
+from .backs import Back, Style
+from .sketch import ROUND, SHARP, Sketch, Span
+from .supports import Deck, Support
+
+_FAMILIES = {
+    "dining": 10, "windsor": 0.9, "shell": 3.2, "office": 3.8, "lounge": 2.6, "tub": 1.5, "club": 1.3,
+    "wing": 0.8, "rocking": 0.6, "folding": 0.6, "child": 0.5,
+}  # fmt: skip
+_BACKS = {"solid": 6.5, "slat": 1.6, "spindle": 0.9, "ladder": 1.5, "cross": 0.45}
+
+
+@dataclass(frozen=True)
+class _Chair:
+    """The ranges that a family's chairs are drawn from, in metres and radians."""
+
+    support: Support
+    solid_backs: dict[Style, float]
+    bar: float
+    section: float
+    arms: float = 0.3  # the chance of them
+    padding: float = 0.45
+    width: Span = (0.37, 0.54)
+    seat: Span = (0.39, 0.52)
+    back: Span = (0.28, 0.68)
+    lean: Span = (0.0, 0.28)
+    outline: Span = (SHARP, 0.25)
+    slope: float = 0
+    flare: float = 0
+
+
+def chair(s: Sketch) -> None:
+    family = s.choose("family", _FAMILIES)
+    if family in ("club", "wing"):
+        sofas.armchair(s, winged=family == "wing")
+    elif family == "tub":
+        _tub(s)
+    else:
+        plans = {"dining": _dining, "windsor": _windsor, "shell": _shell, "office": _office,
+                 "lounge": _lounge, "rocking": _rocking, "folding": _folding, "child": _child}  # fmt: skip
+        _build(s, plans[family](s))
+
+
+def seat(s: Sketch, size: tuple[float, float, float], top: float, outline: float, slope: float = 0) -> float:
+    """Draws the seat, padded if it is thick. Returns the share of it that is flat beneath."""
+    edges = s.between(0.15, 0.45) if size[2] > 0.04 else s.pick({SHARP: 1, 0.3: 1})
+    s.box("Seat", (0, 0, top - size[2] / 2), size, edges=edges, outline=outline, lean=slope)
+    return 2 ** (-outline / 2) * (1 - 0.1 * edges) - 0.01
+
+
+def seat_thickness(s: Sketch, padded: bool, thickest: float = 0.12) -> float:
+    return s.between(0.048, thickest) if padded else s.between(0.022, 0.038)
+
+
+def _build(s: Sketch, plan: _Chair) -> None:
+    kind, padded, armed = (
+        s.choose("back", _BACKS),
+        s.switch("upholstered", plan.padding),
+        s.switch("arms", plan.arms),
+    )
+    style = backs.OPEN.get(kind) or s.pick(plan.solid_backs)
+    framed, outline = style in backs.FRAMED, s.between(*plan.outline)
+    width = s.between(*plan.width) + 0.03 * armed + 0.05 * outline * framed
+    depth, top = min(max(width * s.between(0.84, 1.16), 0.37), 0.68), s.between(*plan.seat)
+    thickness = seat_thickness(s, padded, 0.09 if kind != "solid" else 0.13)
+    flat = seat(s, (width, depth, thickness), top, outline, plan.slope)
+    plan.support(
+        s,
+        Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, plan.bar, plan.section, plan.slope),
+    )
+    x = width / 2 * (flat if framed or style is backs.slab else 1 - 0.12 * outline)
+    rear = depth / 2 * flat - plan.bar / 2 if framed or style is backs.slab else depth / 2 - 0.02
+    height = max(s.between(*plan.back), 0.4 * (kind != "solid" or style is backs.medallion))
+    level = top - min(thickness / 4, 0.012) - plan.slope * rear
+    back = Back(x, rear, level, height, s.between(*plan.lean), plan.bar, plan.section, padded, plan.flare)
+    style(s, back)
+    if armed and framed:
+        backs.arms(s, back, x, -flat * depth / 2, {"rest": 6, "loop": 1.5 * (outline < 0.3)})
+    elif armed:
+        sides = 1.5 * (style in (backs.slab, backs.shell))
+        styles = {
+            "loop": 2.5 * (outline < 0.5),
+            "tee": 2.5 * (style is backs.pad) + 0.1,
+            "side": sides,
+            "wing": sides,
+        }
+        backs.arms(s, back, width / 2 - 0.012, -flat * depth / 2, styles)
+
+
+def _timber(s: Sketch) -> tuple[float, float]:
+    return s.between(0.028, 0.048) + s.maybe(0.15, 0.01, 0.03), s.pick({SHARP: 3, 0.3: 1, ROUND: 2})
+
+
+def _tube(s: Sketch) -> tuple[float, float]:
+    return s.between(0.017, 0.026), s.pick({ROUND: 4, SHARP: 1})
+
+
+_bare_legs = partial(supports.four_legs, aprons=0.08, stretchers=0.2)
+
+
+def _dining(s: Sketch) -> _Chair:
+    base = s.choose("base", {"legs": 15, "sled": 1, "cantilever": 1.7, "panels": 0.4})
+    steel = base in ("sled", "cantilever") or s.chance(0.22)
+    support = _bare_legs if steel and base == "legs" else supports.BASES[base]
+    solid: dict[Style, float] = {backs.panel: 4.5, backs.slab: 4.5, backs.medallion: 0.8, backs.splat: 0.7}
+    outline = (0.5, ROUND) if base == "legs" and s.chance(0.12) else (SHARP, 0.25)
+    high = base == "legs" and s.chance(0.07)
+    return _Chair(support, solid, *(_tube(s) if steel else _timber(s)), outline=outline,
+                  seat=(0.55, 0.72) if high else (0.39, 0.52), back=(0.28, 0.52 if steel or high else 0.72))  # fmt: skip
+
+
+def _windsor(s: Sketch) -> _Chair:
+    support = partial(supports.four_legs, aprons=0, stance="splayed", stretchers=0.8)
+    return _Chair(support, {}, s.between(0.026, 0.036), ROUND, arms=0.35, width=(0.42, 0.5), seat=(0.42, 0.48),
+                  back=(0.36, 0.66), lean=(0.12, 0.26), outline=(0.3, 0.55), flare=s.between(0.08, 0.3))  # fmt: skip
+
+
+def _shell(s: Sketch) -> _Chair:
+    base = s.choose("base", {"legs": 6, "sled": 1, "cantilever": 1.3, "pedestal": 1.3, "star": 1})
+    legs = partial(_bare_legs, stance=s.pick({"splayed": 3, "": 1}))
+    support = {"legs": legs, "cantilever": supports.folded_sheet}.get(base, supports.BASES[base])
+    return _Chair(support, {backs.shell: 4, backs.slab: 2, backs.pad: 0.5}, s.between(0.016, 0.034), ROUND,
+                  arms=0.25, padding=0.3, width=(0.4, 0.6), back=(0.3, 0.55), lean=(0.08, 0.36),
+                  outline=(0.2, 0.6))  # fmt: skip
+
+
+def _office(s: Sketch) -> _Chair:
+    support = supports.BASES[s.choose("base", {"casters": 5, "star": 1})]
+    return _Chair(support, {backs.pad: 3.5, backs.slab: 1, backs.shell: 1}, s.between(0.024, 0.038), 0.5,
+                  arms=0.65, padding=0.85, width=(0.43, 0.55), seat=(0.42, 0.56), back=(0.36, 0.76),
+                  lean=(0.02, 0.26), outline=(0.2, 0.55))  # fmt: skip
+
+
+def _lounge(s: Sketch) -> _Chair:
+    base = s.choose("base", {"legs": 4, "sled": 1.6, "cantilever": 1.3, "star": 1})
+    support = _bare_legs if base == "legs" else supports.BASES[base]
+    return _Chair(support, {backs.slab: 5, backs.shell: 1.5, backs.panel: 1}, s.between(0.022, 0.05),
+                  s.pick({SHARP: 1, ROUND: 1}), arms=0.6, padding=0.72, width=(0.48, 0.78), seat=(0.3, 0.4),
+                  back=(0.4, 0.82), lean=(0.2, 0.58), slope=s.maybe(0.75, 0.04, 0.2))  # fmt: skip
+
+
+def _rocking(s: Sketch) -> _Chair:
+    return _Chair(supports.rockers, {backs.slab: 1, backs.panel: 1}, s.between(0.03, 0.045),
+                  s.pick({SHARP: 1, ROUND: 1}), arms=0.8, padding=0.3, width=(0.45, 0.56), seat=(0.39, 0.46),
+                  back=(0.5, 0.75), lean=(0.18, 0.36))  # fmt: skip
+
+
+def _folding(s: Sketch) -> _Chair:
+    return _Chair(supports.crossed_legs, {backs.panel: 1}, s.between(0.02, 0.036), s.pick({SHARP: 1, ROUND: 1}),
+                  arms=0.2, padding=0.15, width=(0.38, 0.48), back=(0.32, 0.48), lean=(0.15, 0.4))  # fmt: skip
+
+
+def _child(s: Sketch) -> _Chair:
+    s.scale = s.between(0.58, 0.78)
+    support = supports.BASES[s.choose("base", {"legs": 4, "panels": 1})]
+    return _Chair(support, {backs.panel: 3, backs.slab: 1}, s.between(0.042, 0.06), s.pick({SHARP: 1, ROUND: 1}),
+                  arms=0.2, padding=0.15, width=(0.42, 0.52), seat=(0.41, 0.47), back=(0.33, 0.45),
+                  lean=(0, 0.15))  # fmt: skip
+
+
+def _tub(s: Sketch) -> None:
+    """A back that curves round into the arms."""
+    width, depth, top = s.between(0.48, 0.72), s.between(0.46, 0.64), s.between(0.38, 0.5)
+    base = s.choose("base", {"legs": 4, "pedestal": 1.2, "star": 1.5, "casters": 0.5, "plinth": 0.8})
+    thickness, wall = top - 0.06 if base == "plinth" else s.between(0.07, 0.2), s.between(0.046, 0.1)
+    outline = s.between(0.4, 0.55)
+    flat = seat(s, (width, depth, thickness), top, outline)
+    deck = Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, s.between(0.025, 0.045), ROUND)
+    special: dict[str, Support] = {"legs": _bare_legs, "plinth": partial(supports.plinth, outline=outline)}
+    (special.get(base) or supports.BASES[base])(s, deck)
+    bottom, rise, lean = top - 0.8 * thickness, s.between(0.17, 0.26), s.between(0.05, 0.22)
+    height = rise + 0.02 + s.maybe(0.8, 0.05, 0.45) + top - bottom
+    behind, arm = depth / 2 + lean * height / 2 - 0.02, top + rise - bottom
+    s.box("Back", (0, behind, bottom + height / 2), (width + wall / 2, wall, height), axis="x",
+          bend=-s.between(0.3, 0.42), edges=0.25, outline=0.3, lean=lean)  # fmt: skip
+    s.box("Arm", (width / 2 - 0.005, -0.02, bottom + arm / 2), (wall, 0.85 * depth, arm), axis="y",
+          edges=0.3, outline=0.35, taper=(s.maybe(0.6, 0.05, 0.2), 0))  # fmt: skip
