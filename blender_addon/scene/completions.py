@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..shared import assembly, capture, results, transforms
-from . import objects, outliner, pieces, scans
+from . import materials, objects, outliner, pieces, scans
 from .selection import Snapshot
 
 KEY, VERSION = "partwise_completion", 1
@@ -46,13 +46,14 @@ def add(
         objects.set_attribute(cloud.data, "added", made.added)
         mark(cloud, "points", number, not has_faces)
         surface = made.surface.moved(inward)
-        closed = scans.add_mesh(root, "Surface", surface)
+        look = materials.textured(name, surface.textures[0].image) if surface.textures else materials.clay()
+        closed = _add_creased(root, "Surface", surface, look)
         mark(closed, "surface", number, not has_faces)
         if made.parts:
             closed[KEY]["parts"] = json.dumps(made.parts.moved(inward).to_json())
             closed[KEY]["base"] = (inward @ made.base).ravel().tolist()
-        if has_faces:
-            mark(scans.add_mesh(root, "Added", surface.only(made.new_faces)), "added", number)
+        if made.patch:
+            mark(_add_creased(root, "Added", made.patch.moved(inward), look), "added", number)
     starts = np.cumsum([source.triangles for source in sources])
     for source, faces in zip(sources, np.split(observed.faces, starts[:-1]), strict=True):
         if faces.any():
@@ -63,6 +64,15 @@ def add(
             scans.add_cloud(root, "Left Out", some.moved(inward), _LEFT_OUT, size), "left out", visible=False
         )
     return root
+
+
+def _add_creased(
+    root: bpy.types.Object, name: str, surface: capture.Capture, material: bpy.types.Material
+) -> bpy.types.Object:
+    item = scans.add_mesh(root, name, surface, material)
+    if len(surface.mesh.faces):
+        objects.set_normals(item.data, surface.mesh.corner_normals())
+    return item
 
 
 def add_parts(collection: bpy.types.Collection, root: bpy.types.Object) -> bpy.types.Object | None:

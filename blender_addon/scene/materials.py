@@ -66,7 +66,7 @@ def textured(name: str, pixels: arrays.Colours) -> bpy.types.Material:
     image, data = bpy.data.images.new(name, 1, 1), _png(pixels)
     image.pack(data=data, data_len=len(data))
     image.source = "FILE"
-    material = bpy.data.materials.new(name)
+    material = plain(name, CLAY)
     _colour_from(material, "ShaderNodeTexImage").image = image
     return material
 

@@ -62,6 +62,11 @@ def fill(data: bpy.types.Mesh, shape: mesh.Mesh) -> None:
     data.update(calc_edges=True)
 
 
+def set_normals(data: bpy.types.Mesh, normals: arrays.Floats) -> None:
+    """(faces, 3, 3). They are stored relative to the faces, and so follow sculpting."""
+    data.normals_split_custom_set(normals.reshape(-1, 3).tolist())
+
+
 def set_attribute(data: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
     attribute = data.attributes.new(name, _ATTRIBUTE_TYPES[values.dtype.kind], "POINT")
     attribute.data.foreach_set("value", values)

@@ -42,16 +42,25 @@ def add_cloud(
     return objects.add_points(owner, points, colours, _RADIUS * size, name)
 
 
-def add_mesh(owner: objects.Owner, name: str, surface: capture.Capture) -> bpy.types.Object:
+def add_mesh(
+    owner: objects.Owner, name: str, surface: capture.Capture, material: bpy.types.Material | None = None
+) -> bpy.types.Object:
+    """A `material` stands for all its textures."""
     data = objects.new_mesh(name, surface.mesh)
-    data.materials.append(materials.clay() if surface.colours is None else materials.for_points())
+    data.materials.append(
+        material or (materials.clay() if surface.colours is None else materials.for_points())
+    )
     if surface.colours is not None:
         objects.set_colours(data, capture.to_linear(surface.colours))
-    if surface.textures:
+    if surface.textures or surface.uvs is not None:
         uvs, slots = np.zeros((len(data.polygons), 3, 2), np.float32), np.zeros(len(data.polygons), np.int32)
+        if surface.uvs is not None:
+            uvs[:] = surface.uvs
         for texture in surface.textures:
-            uvs[texture.faces], slots[texture.faces] = texture.uvs, len(data.materials)
-            data.materials.append(materials.textured(name, texture.image))
+            uvs[texture.faces] = texture.uvs
+            if not material:
+                slots[texture.faces] = len(data.materials)
+                data.materials.append(materials.textured(name, texture.image))
         data.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", uvs.ravel())
         data.polygons.foreach_set("material_index", slots)
     return objects.add_child(owner, name, data)

@@ -89,7 +89,8 @@ def test_a_textured_mesh_scan_keeps_its_faces_and_gains_parts(tmp_path):
     assert set(scene.geometry) == {"Scanned", "Added"}
     assert len(scene.geometry["Scanned"].faces) == len(chair.faces)
     assert scene.geometry["Scanned"].visual.material.baseColorTexture.size == (4, 4)
-    assert trimesh.load_mesh(tmp_path / "out" / "chair_closed.glb", process=False).is_watertight
+    closed = trimesh.load_mesh(tmp_path / "out" / "chair_closed.glb", process=False)
+    assert trimesh.Trimesh(closed.vertices, closed.faces).is_watertight  # welded at the seams of its UVs
     assert (read_scan(tmp_path / "out" / "chair.ply").colours == 90).all()
     parts = json.loads((tmp_path / "out" / "chair_parts.json").read_bytes())["parts"]
     assert [part["role"] for part in parts].count("Leg") == 4

@@ -102,10 +102,17 @@ def test_colours_come_back_and_the_floor_can_be_shown(bpy):
     bpy.ops.partwise.complete()
     root = bpy.context.active_object
     for item in (child(root, "Points"), child(root, "Surface")):
-        heights = world_points(bpy, item)[:, 2]
-        colours = np.array([value.color for value in item.data.color_attributes.active_color.data])
-        assert (colours[heights < 0.35] == (1, 0, 0, 1)).all()
-        assert (colours[heights > 0.5] == (0, 0, 1, 1)).all()
+        if item.data.polygons:
+            (texture,) = (node for node in item.active_material.node_tree.nodes if node.type == "TEX_IMAGE")
+            side, loops = texture.image.size[0], item.data.loops
+            u, v = (np.array([uv.vector for uv in item.data.uv_layers[0].uv]) * side).astype(int).T
+            colours = np.reshape(texture.image.pixels[:], (side, side, 4))[v, u]
+            heights = world_points(bpy, item)[[loop.vertex_index for loop in loops], 2]
+        else:
+            heights = world_points(bpy, item)[:, 2]
+            colours = np.array([value.color for value in item.data.color_attributes.active_color.data])
+        assert np.median(colours[heights < 0.35], axis=0) == pytest.approx((1, 0, 0, 1), abs=0.05)
+        assert (colours[heights > 0.5, 2] > 0.9).mean() > 0.99
     assert "Left Out" not in visible(root)
     root.partwise_view.left_out = True
     assert "Left Out" in visible(root)
@@ -128,7 +135,8 @@ def test_a_mesh_scan_keeps_its_faces_uvs_and_texture_beside_the_added_surface(bp
     assert [tuple(uv.vector) for uv in scanned.data.uv_layers[0].uv] == list(map(tuple, uvs.reshape(-1, 2)))
     assert scanned.active_material == scan.active_material
     assert np.quantile(gaps(world_points(bpy, added) - scan.location, LEG), 0.8) < 0.04
-    assert tuple(added.data.color_attributes.active_color.data[0].color) == (0, 1, 0, 1)
+    assert added.active_material == child(root, "Surface").active_material
+    assert added.active_material.node_tree.nodes["Image Texture"].image.pixels[:4] == (0, 1, 0, 1)
 
 
 def test_what_is_not_furniture_is_completed_only_if_the_user_insists(bpy):

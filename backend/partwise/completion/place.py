@@ -2,65 +2,70 @@
 
 import numpy as np
 
-from ..core.arrays import Colours, Floats, Mask
+from ..core.arrays import Colours, Floats
 from ..core.assembly import Assembly
-from ..core.capture import Capture
-from ..core.mesh import Mesh
+from ..core.capture import Capture, combine
 from ..core.results import Completion, Observation
 from ..core.transforms import apply, scaling
 from ..geometry.colours import in_scanned_colours
-from ..geometry.points import subsample, thin, tree
+from ..geometry.points import subsample, tree
 from ..scans.scan import Scan
-from .fill import SURFACE_GAP, Infill
+from .fill import Infill
+from .patch import patch
+from .texture import textured, unwrapped
 
-_PALETTE_POINTS, _PALETTE_CELL = 60_000, 0.005
-
-
-def place(infills: list[Infill], scan: Scan, observed: Observation) -> list[Completion]:
-    back, palette = np.linalg.inv(scan.to_upright), None
-    if observed.colours is not None:
-        some = subsample(np.arange(len(observed.points)), _PALETTE_POINTS, np.random.default_rng(0))
-        palette = _Palette(apply(scan.to_upright, observed.points[some]), observed.colours[some])
-    completions = []
-    for infill in infills:
-        new_colours, surface_colours = palette.paint(infill) if palette else (None, None)
-        new = Capture.cloud(apply(back, np.vstack([infill.copies, infill.guessed])), new_colours)
-        new_faces = np.ones(len(infill.mesh.faces), bool)
-        if observed.faces.any():
-            new_faces = _with_neighbours(scan.is_clear_of(infill.mesh.vertices, SURFACE_GAP), infill.mesh)
-        surface = Capture(infill.mesh.moved(back), surface_colours)
-        completions.append(Completion(observed, new, surface, new_faces, *_parts(infill, back, observed)))
-    return completions
+_MOST_POINTS = 200_000  # that a texture is baked from
+_PALETTE_POINTS = 15_000  # that colour the added points
 
 
-def _parts(infill: Infill, back: Floats, observed: Observation) -> tuple[Assembly | None, Floats]:
-    """And their base. Poses stay rigid, so the scan's scale goes into the sizes."""
-    parts, scale = getattr(infill, "parts", None), float(np.linalg.norm(back[:3, 0]))
-    if parts is None:
-        return None, np.eye(4)
-    rigid, base = back @ scaling(1 / scale), getattr(infill, "base", np.eye(4))
-    placed = in_scanned_colours(parts.scaled(scale).moved(rigid), observed.points, observed.colours)
-    return placed, back @ base @ scaling(1 / np.linalg.norm((back @ base)[:3, 0]))
+def place(
+    infills: list[Infill], scan: Scan, observed: Observation, given: Capture | None = None
+) -> list[Completion]:
+    """`given` is the scan as it came, whose textures are sharper than the colours of its points."""
+    source = _colour_source(observed, given)
+    return [_placed(infill, scan, observed, source) for infill in infills]
 
 
-def _with_neighbours(vertices: Mask, mesh: Mesh) -> Mask:
-    """The faces at these vertices and one ring more, so that they meet the scan's edge."""
-    wider = np.zeros_like(vertices)
-    wider[mesh.faces[vertices[mesh.faces].any(axis=1)]] = True
-    return wider[mesh.faces].any(axis=1)
+def _colour_source(observed: Observation, given: Capture | None) -> Capture | None:
+    if observed.colours is None:
+        return None
+    some = subsample(np.arange(len(observed.points)), _MOST_POINTS, np.random.default_rng(0))
+    cloud = Capture.cloud(observed.points[some], observed.colours[some])
+    own = given.only(observed.faces) if given and given.textures else None
+    if not own or not own.textures:
+        return cloud
+    sharp, covered = own.texture_samples(_MOST_POINTS), sum(len(texture.faces) for texture in own.textures)
+    return sharp if covered == len(own.mesh.faces) else combine([sharp, cloud])
 
 
-class _Palette:
-    def __init__(self, points: Floats, colours: Colours) -> None:
-        kept = thin(points, _PALETTE_CELL)
-        self._points, self._colours, self._tree = points[kept], colours[kept], tree(points[kept])
+def _placed(infill: Infill, scan: Scan, observed: Observation, source: Capture | None) -> Completion:
+    back = np.linalg.inv(scan.to_upright)
+    parts, base = getattr(infill, "parts", None), getattr(infill, "base", np.eye(4))
+    squaring, new_colours = np.linalg.inv(base), None
+    if source is None or source.colours is None:
+        surface = unwrapped(infill.mesh.moved(squaring))
+    else:
+        points = apply(squaring @ scan.to_upright, source.mesh.vertices)
+        surface, texels = textured(
+            infill.mesh.moved(squaring), points, source.colours, parts and parts.moved(squaring)
+        )
+        new_colours = _colours_at(texels, apply(squaring, np.vstack([infill.sources, infill.guessed])))
+    new = Capture.cloud(apply(back, np.vstack([infill.copies, infill.guessed])), new_colours)
+    lacking = patch(surface.moved(base), scan).moved(back) if observed.faces.any() else None
+    parts = parts and in_scanned_colours(_carried(parts, back), observed.points, observed.colours)
+    return Completion(observed, new, surface.moved(back @ base), lacking, parts, _rigid(back @ base))
 
-    def at(self, points: Floats) -> Colours:
-        """Each takes the colour of about its nearest neighbour."""
-        return self._colours[self._tree.query(points, eps=0.5)[1]]
 
-    def paint(self, infill: Infill) -> tuple[Colours, Colours]:
-        """The added points, copies first, and the mesh's vertices."""
-        copied = self.at(infill.sources)
-        wider = _Palette(np.vstack([self._points, infill.copies]), np.vstack([self._colours, copied]))
-        return np.vstack([copied, wider.at(infill.guessed)]), wider.at(infill.mesh.vertices)
+def _rigid(matrix: Floats) -> Floats:
+    return matrix @ scaling(1 / np.linalg.norm(matrix[:3, 0]))
+
+
+def _carried(parts: Assembly, matrix: Floats) -> Assembly:
+    """Poses stay rigid, so the matrix's scale goes into the sizes."""
+    return parts.scaled(float(np.linalg.norm(matrix[:3, 0]))).moved(_rigid(matrix))
+
+
+def _colours_at(texels: Capture, points: Floats) -> Colours:
+    assert texels.colours is not None
+    some = subsample(np.arange(len(texels.colours)), _PALETTE_POINTS, np.random.default_rng(0))
+    return texels.colours[some[tree(texels.mesh.vertices[some]).query(points, eps=0.5)[1]]]

@@ -21,7 +21,10 @@ class Texture:
     def corner_colours(self) -> Colours:
         """(k, 3, 3), taken just inside each corner, as a corner itself lies on a seam."""
         inside = 0.9 * self.uvs + 0.1 * self.uvs.mean(axis=1, keepdims=True)
-        u, v = np.moveaxis(np.nan_to_num(inside) % 1 * self.image.shape[1::-1], -1, 0).astype(int)
+        return self.at(inside)
+
+    def at(self, uvs: Floats) -> Colours:
+        u, v = np.moveaxis(np.nan_to_num(uvs) % 1 * self.image.shape[1::-1], -1, 0).astype(int)
         return self.image[-1 - v.clip(max=len(self.image) - 1), u.clip(max=self.image.shape[1] - 1)]
 
 
@@ -30,6 +33,7 @@ class Capture:
     mesh: Mesh  # without faces, if the scan is a point cloud
     colours: Colours | None = None  # (vertices, 3)
     textures: list[Texture] = field(default_factory=list)
+    uvs: Floats | None = None  # (faces, 3, 2), of a mesh that is unwrapped and has no texture
 
     @classmethod
     def cloud(cls, points: Floats, colours: Colours | None = None) -> "Capture":
@@ -42,7 +46,7 @@ class Capture:
     @classmethod
     def from_message(cls, message: Message) -> "Capture":
         textures = [Texture(**texture) for texture in message["textures"]]
-        return cls(Mesh(*message["mesh"]), message["colours"], textures)
+        return cls(Mesh(*message["mesh"]), message["colours"], textures, message.get("uvs"))
 
     def to_message(self) -> Message:
         return vars(self) | {"textures": list(map(vars, self.textures))}
@@ -56,6 +60,17 @@ class Capture:
             colours[self.mesh.faces[texture.faces]] = texture.corner_colours()
         return colours
 
+    def texture_samples(self, count: int) -> "Capture":
+        """A cloud over the textured faces, in the colours of the pixels there."""
+        meshes = [Mesh(self.mesh.vertices, self.mesh.faces[texture.faces]) for texture in self.textures]
+        areas, clouds = np.array([mesh.area() for mesh in meshes]), []
+        for texture, mesh, share in zip(self.textures, meshes, areas / max(areas.sum(), 1e-30), strict=True):
+            corners = np.dstack([mesh.vertices[mesh.faces], texture.uvs]).reshape(-1, 5)
+            loose = Mesh(corners[:, :3], np.arange(len(corners)).reshape(-1, 3))
+            samples = loose.sample(int(share * count) + 1, np.random.default_rng(0), corners)
+            clouds.append(Capture.cloud(samples[:, :3], texture.at(samples[:, 3:])))
+        return combine(clouds)
+
     def _all_colours(self) -> Colours:
         return (
             np.full(self.mesh.vertices.shape, UNCOLOURED, np.uint8) if self.colours is None else self.colours
@@ -64,7 +79,8 @@ class Capture:
     def moved(self, matrix: Floats) -> "Capture":
         corners = slice(None, None, -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
         textures = [replace(texture, uvs=texture.uvs[:, corners]) for texture in self.textures]
-        return Capture(self.mesh.moved(matrix), self.colours, textures)
+        uvs = None if self.uvs is None else self.uvs[:, corners]
+        return Capture(self.mesh.moved(matrix), self.colours, textures, uvs)
 
     def finite(self) -> "Capture":
         """Without NaN vertices, and the faces that have them."""
@@ -83,7 +99,8 @@ class Capture:
             for texture in self.textures
             if (kept := faces[texture.faces]).any()
         ]
-        return Capture(mesh, None if self.colours is None else self.colours[used], textures)
+        uvs = None if self.uvs is None else self.uvs[faces]
+        return Capture(mesh, None if self.colours is None else self.colours[used], textures, uvs)
 
 
 def combine(captures: list[Capture]) -> Capture:

@@ -8,6 +8,8 @@ import numpy as np
 from .arrays import Floats, Indices, Mask
 from .transforms import apply
 
+_CREASE = 0.72  # the cosine of 44 degrees
+
 
 class Mesh(NamedTuple):
     vertices: Floats  # (n, 3)
@@ -41,6 +43,22 @@ class Mesh(NamedTuple):
         sums = np.stack([np.bincount(corners, v, len(self.vertices)) for v in vectors.T], axis=1)
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
 
+    def corner_normals(self) -> Floats:
+        """(m, 3, 3): the same, of only those faces that no crease parts from the corner's own."""
+        vectors, corners = self.area_vectors().astype(np.float32), self.faces.ravel()
+        order = corners.argsort(kind="stable")
+        counts = np.bincount(corners)
+        fans, firsts = counts[corners[order]], (np.cumsum(counts) - counts)[corners[order]]
+        starts = np.cumsum(fans) - fans
+        others = order[np.arange(fans.sum()) + np.repeat(firsts - starts, fans)] // 3
+        directions = unit(vectors)
+        cosines = np.einsum(
+            "ij,ij->i", directions[order // 3].repeat(fans, axis=0), directions.take(others, axis=0)
+        )
+        normals = np.empty((len(corners), 3), np.float32)
+        normals[order] = np.add.reduceat(vectors.take(others, axis=0) * (cosines > _CREASE)[:, None], starts)
+        return unit(normals).reshape(-1, 3, 3)
+
     def box_uvs(self) -> Floats:
         """(m, 3, 2) in the mesh's units: each face is projected along the axis it most faces.
 
@@ -58,6 +76,12 @@ class Mesh(NamedTuple):
         a, b, c = (self.vertices if values is None else values)[self.faces[chosen].T]
         reach, across = np.sqrt(random.random((count, 1))), random.random((count, 1))
         return a + reach * (b - a + across * (c - b))
+
+
+def unit(vectors: Floats) -> Floats:
+    """(n, 3) of length 1. Those of none point up."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return np.where(lengths > 1e-18, vectors / np.maximum(lengths, 1e-18), np.eye(3, dtype=vectors.dtype)[2])
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:

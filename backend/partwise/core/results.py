@@ -40,7 +40,7 @@ class Completion:
     observed: Observation
     new: Capture  # the added points
     surface: Capture  # the closed mesh of the whole object
-    new_faces: Mask  # those of it that a mesh scan lacks
+    patch: Capture | None  # what a mesh scan lacks of it, with the same texture
     parts: Assembly | None = None  # what the mesh is built of, in the scan's colours
     base: Floats = field(default_factory=lambda: np.eye(4))  # of the parts, as in a Decomposition
 
@@ -62,23 +62,23 @@ class Completion:
         scanned, new = self.observed.colours, self.new.colours
         return None if scanned is None or new is None else np.vstack([scanned, new])
 
+    def own_message(self) -> Message:
+        """Without what all alternatives share."""
+        captures = [capture and capture.to_message() for capture in (self.new, self.surface, self.patch)]
+        return {"captures": captures, "parts": self.parts and self.parts.to_json(), "base": self.base}
+
 
 def to_message(alternatives: list[Completion]) -> Message:
     return {
         "observed": vars(alternatives[0].observed),
-        "alternatives": [
-            (a.new.to_message(), a.surface.to_message(), a.new_faces, a.parts and a.parts.to_json(), a.base)
-            for a in alternatives
-        ],
+        "alternatives": [a.own_message() for a in alternatives],
     }
 
 
 def from_message(message: Message) -> list[Completion]:
-    observed = Observation(**message["observed"])
-    return [
-        Completion(
-            observed, Capture.from_message(new), Capture.from_message(surface), new_faces,
-            parts and Assembly.from_json(parts), base,
-        )
-        for new, surface, new_faces, parts, base in message["alternatives"]
-    ]  # fmt: skip
+    observed, alternatives = Observation(**message["observed"]), []
+    for own in message["alternatives"]:
+        new, surface, patch = (capture and Capture.from_message(capture) for capture in own["captures"])
+        parts = own["parts"] and Assembly.from_json(own["parts"])
+        alternatives.append(Completion(observed, new, surface, patch, parts, own["base"]))
+    return alternatives
