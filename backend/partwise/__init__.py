@@ -9,7 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "jobs.generate": ("generate", "generate_many"),
+    "jobs.prompts": ("generate", "generate_many", "understand"),
     "jobs.complete": ("complete",),
     "jobs.room": ("room",),
     "jobs.decompose": ("decompose",),
@@ -21,6 +21,7 @@ _HOMES = {
     "io.assemblies": ("read_assembly",),
     "io.write": ("write_assembly", "write_completion", "write_room"),
     "core.assembly": ("Assembly",),
+    "core.wishes": ("Wishes",),
     "models.pack": ("Pack",),
     "core.errors": ("PartwiseError", "Doubt", "Notice"),
 }

@@ -35,7 +35,10 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     generate = commands.add_parser("generate", help="make furniture")
-    generate.add_argument("category", type=str.lower, help="such as chair, table or sofa")
+    generate.add_argument(
+        "category", nargs="?", type=str.lower, default="", help="such as chair, table or sofa"
+    )
+    generate.add_argument("--prompt", default="", metavar="TEXT", help='such as "round oak table for six"')
     generate.add_argument("--count", type=int, default=1, help="pieces, with consecutive seeds")
     for side in ("width", "depth", "height"):
         generate.add_argument(f"--{side}", type=float, default=0, metavar="METRES")

@@ -13,9 +13,10 @@ import numpy as np
 from tqdm import tqdm
 
 from ..core.capture import Capture
-from ..core.errors import Doubt, Notice, explained
+from ..core.errors import Doubt, Notice, PartwiseError, explained
 from ..core.options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, require_range
 from ..core.transforms import affine, apply, upright
+from ..core.wishes import Wishes
 from ..io.result_folder import ResultFolder
 from .startup import load_torch
 
@@ -38,14 +39,15 @@ def generate(arguments: Namespace) -> int:
     require_range("count", arguments.count, 1, MAX_COUNT)
     require_range("seed", arguments.seed, 0, MAX_SEED - arguments.count + 1)
     seeds = range(arguments.seed, arguments.seed + arguments.count)
-    stems = [f"{arguments.category}_{seed}" for seed in seeds]
+    wishes, size = _wishes(arguments), (arguments.width, arguments.depth, arguments.height)
+    stems = [f"{wishes.category}_{seed}" for seed in seeds]
     endings = [".glb", ".json"] + [".ply"] * arguments.points
     out = ResultFolder(arguments.out, "generate", stems, endings, overwrite=arguments.overwrite)
-    pack, size = _pack(arguments), (arguments.width, arguments.depth, arguments.height)
+    pack = _pack(arguments)
     from ..io.write import write_assembly, write_points
     from ..jobs.generate import generate_sized
 
-    pieces = generate_sized(arguments.category, seeds, size, arguments.points, pack)
+    pieces = generate_sized(str(wishes.category), seeds, size, arguments.points, pack, wishes)
     for stem, (piece, cloud) in zip(_with_progress(stems, "piece"), pieces, strict=True):
         with out.replacing(stem) as folder:
             for suffix in (".glb", ".json"):
@@ -55,6 +57,18 @@ def generate(arguments: Namespace) -> int:
                 write_points(folder / f"{stem}.ply", points, part=parts)
     print(f"Wrote {arguments.count} to {arguments.out}")
     return 0
+
+
+def _wishes(arguments: Namespace) -> Wishes:
+    if not arguments.prompt:
+        if not arguments.category:
+            raise PartwiseError("Give a category, such as chair, or a --prompt.")
+        return Wishes(arguments.category)
+    from ..jobs.prompts import understand
+
+    reading = understand(arguments.prompt, arguments.category, arguments.pack)
+    print(reading.summary())
+    return reading.wishes
 
 
 def complete(arguments: Namespace) -> int:
@@ -78,7 +92,12 @@ def complete(arguments: Namespace) -> int:
         if arguments.left_out:
             write_points(folder / f"{path.stem}_left_out.ply", results[0].observed.left_out)
         if arguments.parts:
-            write_parts(folder, f"{path.stem}_parts", decompose(results[0].mesh, up=results[0].observed.up))
+            best = results[0]
+            write_parts(
+                folder,
+                f"{path.stem}_parts",
+                best if best.parts else decompose(best.mesh, up=best.observed.up),
+            )
 
     return _each_file(arguments, out, process)
 

@@ -17,6 +17,7 @@ from ..core.card import BUNDLED
 from ..core.mesh import Mesh
 from ..core.progress import Progress
 from ..core.wire import Message
+from ..core.wishes import Wishes
 from ..models.devices import torch_threads
 from ..models.pack import Pack
 
@@ -51,13 +52,15 @@ def _generate(
     seeds: list[int],
     points: bool,
     size: Sequence[float] = (0, 0, 0),
+    wishes: Message | None = None,
 ) -> Iterator[Message]:
     from ..jobs.generate import BATCH, generate_sized
 
     progress(0, "Generating")
+    made = generate_sized(category, seeds, size, points, pack, Wishes.from_json(wishes or {}))
     # Blender needs a core to build each batch while the next is made.
     with torch_threads(torch.get_num_threads() - 1) if len(seeds) > BATCH else nullcontext():
-        for done, (piece, cloud) in enumerate(generate_sized(category, seeds, size, points, pack), 1):
+        for done, (piece, cloud) in enumerate(made, 1):
             if done % 16 == 0:  # each report waits for an answer
                 progress(done / len(seeds), "Generating")
             yield {"assembly": piece.to_json(), "cloud": cloud}
