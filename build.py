@@ -118,7 +118,11 @@ def package(folder: Path = ROOT / "dist", offline: str = "") -> Path:
                 archive.write(ROOT / name, f"bundled/{name}")
             for source, place in ((ADDON, ""), (ROOT / "backend" / "partwise", "bundled/partwise")):
                 for path in sorted(source.rglob("*")):
-                    if path.is_file() and "__pycache__" not in path.parts and path.suffix != ".toml":
+                    if (
+                        path.is_file()
+                        and "__pycache__" not in path.parts
+                        and path.name != "blender_manifest.toml"
+                    ):
                         archive.write(path, Path(place, path.relative_to(source)))
             for path in sorted(Path(carried).iterdir()):
                 archive.write(path, f"offline/{path.name}", zipfile.ZIP_STORED)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from tqdm import tqdm
 
 from ..core.options import FURNITURE
 from ..io.read import read_shape
@@ -24,16 +23,14 @@ from ..models.spa_vae import config as spa_config
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
 from . import generator, provenance, stages
-from .data import corpus, real_parts, sources
+from .data import corpus, sources
 from .data.corpus import Corpus
 from .data.rooms import props, scanner
-from .data.spare_cores import ahead
 from .loop import Stage
 from .stages import Budget
 
 _HELD_OUT = 12  # one real piece in this many is kept for validation
 _HELD_OUT_PIECES = 3000
-_TOY_MAKERS = ("Kenney", "Kay Lousberg")  # their pieces are of no true size, so they teach no parts
 
 MODELS = ("generator", "completer", "frame_finder", "piece_finder", "glancer")
 BUDGETS = {
@@ -70,10 +67,8 @@ class Data:
         self.credits = provenance.open_meshes(furniture)
         self.sha256 = provenance.data_hash(furniture, self.credits)
         real_files = [furniture / credit.file for credit in self.credits]
-        toys = {furniture / credit.file for credit in self.credits if credit.author in _TOY_MAKERS}
         self._folder, self.held_out_files = folder, real_files[::_HELD_OUT]
         self.training_files = [path for index, path in enumerate(real_files) if index % _HELD_OUT]
-        self._true_to_size = [path for path in self.training_files if path not in toys]
 
     def _many(self, count: int) -> int:
         return max(round(self._scale * count), 1)
@@ -119,28 +114,15 @@ class Data:
         return stages.Split(scanned("rooms.npy", self.training_files, self._many(14_000)), held_out)
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
-        """With known parts, of the programs and of real furniture: for training, and held out."""
+        """The programs', with their parts and labels: for training, and held out."""
+        count = _HELD_OUT_PIECES + self._many(600_000)
         drawn = corpus.cached(
             self._folder / "pieces.npy",
             layout.record,
-            _HELD_OUT_PIECES + self._many(300_000),
-            lambda _, random: layout.to_record(sources.program_piece(random)),
+            count,
+            lambda _, random: sources.program_record(layout, random),
         )
-        files = self._true_to_size
-
-        def of_file(number: int) -> bytes:
-            return b"".join(record.tobytes() for record in _real_records(files[number], layout, drawn))
-
-        found = (np.frombuffer(each, layout.record) for each in tqdm(ahead(of_file, range(len(files)))))
-        real = corpus.collected(self._folder / "real-pieces.bin", found, layout.record)
-        return np.concatenate([drawn[_HELD_OUT_PIECES:], real]), drawn[:_HELD_OUT_PIECES]
-
-
-def _real_records(file: Path, layout: Layout, drawn: Corpus) -> Iterator[Corpus]:
-    category = file.parent.name
-    number = layout.categories.index(category)
-    examples = drawn[np.flatnonzero(drawn["category"] == number)[:600]]
-    return real_parts.clean_records(read_shape(file), category, layout, examples, copies=170)
+        return drawn[_HELD_OUT_PIECES:], drawn[:_HELD_OUT_PIECES]
 
 
 def starting_model(name: str, start: Pack | None) -> nn.Module:

@@ -31,7 +31,7 @@ RECORD = np.dtype(
         ("category", "U32"),  # empty if it is not furniture
     ]
 )
-Corpus = NDArray[np.void]
+type Corpus = NDArray[np.void]
 MeshSource = Callable[[np.random.Generator], tuple[Mesh, str]]  # a mesh and its category
 
 
