@@ -3,6 +3,7 @@
 It is sent the job's look, and then for each item its subject and, one by one, its views.
 """
 
+import re
 import shutil
 import traceback
 from functools import partial
@@ -13,12 +14,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..scene import layout, objects, pieces, rooms, scans
-from ..shared import arrays, assembly, capture, errors, transforms, wire
-from ..shared import rooms as results
-from . import studio
+from ..scene import layout, objects
+from ..shared import arrays, errors, transforms, wire
+from . import studio, subjects
+from .own_files import OwnFiles
 
 ANCHOR = "Partwise"  # the object of a stage at which pieces stand
+_DAYLIGHT = 2.5  # how much brighter the sky is, seen from a room
 _PASSES = ("use_pass_z", "use_pass_normal", "use_pass_object_index")
 
 
@@ -32,6 +34,7 @@ class Renderer:
         self._placing = np.array(Matrix.LocRotScale(location, turn, None), float)
         self._before: list[bpy.types.Object] = []
         self._after: list[bpy.types.Object] = []
+        self.files = OwnFiles()
         self._root: bpy.types.Object | None = None
         if look["camera"]["kind"] != "stage":
             studio.add_camera(scene, look["camera"]["lens"])
@@ -52,8 +55,6 @@ class Renderer:
         sky = tree.nodes.new("ShaderNodeTexEnvironment")
         sky.image, background.inputs["Strength"].default_value = image, strength
         tree.links.new(sky.outputs["Color"], background.inputs["Color"])
-        if self._studio:
-            self._studio.sun.hide_render = True
 
     def _configure(self) -> None:
         scene, render = self._scene, self._scene.render
@@ -71,41 +72,36 @@ class Renderer:
             layer.use = layer == bpy.context.view_layer
         for item in bpy.data.objects:
             item.pass_index = 0
-        if self._studio and self._settings["transparent"]:
-            self._studio.floor.is_shadow_catcher = True
-            self._studio.floor.hide_render = self._settings["engine"] != "cycles"
 
-    def show(self, subject: wire.Message) -> None:
+    def show(self, subject: wire.Message) -> wire.Message:
+        """Returns the names of each piece's parts. The passes number all parts from 1, in that order."""
         if self._root:
-            gone = [self._root, *self._root.children_recursive]
-            bpy.data.batch_remove({*gone, *(item.data for item in gone if item.data)})
+            subjects.remove(self._root)
         self._root = root = objects.add_empty(self._scene.collection, "Subject", 1)
         root.matrix_world = Matrix(self._placing @ transforms.scaling(self._metre))
-        if "piece" in subject:
-            piece = assembly.Assembly.from_json(subject["piece"])
-            pieces.describe(root, piece)
-            self._before, self._after = [], pieces.add_parts(root.users_collection[0], root, piece)
-            pieces.set_finish(root, self._look["material"]["finish"].upper())
-        elif "room" in subject:
-            rooms.describe(root, {}, "AUTO")
-            furniture = rooms.add_pieces(root, results.Room.from_message(subject["room"]), subject["placing"])
-            self._before = [scans.add_cloud(root, "Before", capture.Capture.from_message(subject["before"]))]
-            self._after = [part for piece in furniture for part in piece.children]
-        else:
-            before, after = (capture.Capture.from_message(subject[name]) for name in ("before", "after"))
-            self._before, self._after = (
-                [scans.add_cloud(root, "Before", before)],
-                [scans.add_mesh(root, "After", after)],
-            )
+        self._before, shown = subjects.build(root, subject, self._look["material"]["finish"], self.files)
+        self._after = [part for parts in shown for part in parts]
         for number, item in enumerate(self._after, 1):
-            piece_root = rooms.piece_of(item)  # a room's mask tells pieces apart, and not parts
-            item.pass_index = piece_root[rooms.PIECE_KEY]["number"] + 1 if piece_root else number
+            item.pass_index = number
             if name := self._look["material"]["from_stage"]:
                 item.active_material = bpy.data.materials[name]
+        if self._studio:
+            self._set_up_studio(indoors="shell" in subject)
+        return {"parts": [[re.sub(r"\.\d+$", "", part.name) for part in parts] for parts in shown]}
 
-    def shoot(self, view: arrays.Floats | None, colour: bool, passes: bool) -> wire.Message:
+    def _set_up_studio(self, indoors: bool) -> None:
+        assert self._studio
+        bare = self._settings["transparent"] and self._settings["engine"] != "cycles"
+        self._studio.floor.is_shadow_catcher = self._settings["transparent"]
+        self._studio.floor.hide_render = indoors or bare
+        self._studio.sun.hide_render = indoors or bool(self._look["light"]["hdri"])
+        self._studio.sky.default_value = self._look["light"]["strength"] * (_DAYLIGHT if indoors else 1)
+        self._scene.view_settings.view_transform = "Khronos PBR Neutral" if indoors else "Standard"
+
+    def shoot(self, view: arrays.Floats | None, lens: float, colour: bool, passes: bool) -> wire.Message:
         camera, foot, self._seconds = self._scene.camera, self._placing[:3, 3], 0.0
         if view is not None:
+            camera.data.lens = lens
             studio.aim(
                 camera, self._placing @ transforms.affine(view[:3, :3], self._metre * view[:3, 3]), foot
             )
@@ -206,7 +202,9 @@ def serve() -> None:
             elif "links" in request:
                 reply = {"links": bpy.utils.blend_paths(absolute=True)}
             elif "subject" in request:
-                renderer.show(request["subject"])
+                reply = renderer.show(request["subject"])
+            elif "file" in request:
+                reply = renderer.files.describe(request["file"], request["name"])
             else:
                 reply = renderer.shoot(**request)
         except Exception as error:

@@ -21,7 +21,8 @@ class Studio:
     def __init__(self, scene: bpy.types.Scene, strength: float = 1) -> None:
         scene.world, background = new_world()
         background.inputs["Color"].default_value = (0.62, 0.63, 0.66, 1)
-        background.inputs["Strength"].default_value = strength
+        self.sky = background.inputs["Strength"]
+        self.sky.default_value = strength
         self.sun = bpy.data.objects.new("Key", bpy.data.lights.new("Key", "SUN"))
         self.sun.data.energy, self.sun.data.angle = 1.9 * strength, math.radians(22)
         square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])

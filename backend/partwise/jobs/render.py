@@ -19,7 +19,7 @@ from ..core.progress import Progress, quietly
 from ..rendering.blenders import blender_command
 from ..rendering.items import Item, list_items
 from ..rendering.output_folder import LOCK, OutputFolder
-from ..rendering.spec import read_spec
+from ..rendering.spec import SUBJECTS, read_spec
 from . import render_item
 
 _MAX_WORKERS = 64
@@ -56,14 +56,14 @@ def render(
         blender_command(blender)
     threads = max(1, (os.cpu_count() or 1) // workers) if workers > 1 else 0
     order = render_item.Order(
-        uuid.uuid4().hex, spec.model_copy(update={"generate": [], "complete": []}), blender, threads, device
+        uuid.uuid4().hex, spec.model_copy(update={table: [] for table in SUBJECTS}), blender, threads, device
     )
     with _alone_in(out), ExitStack() as stack:
         executor = stack.enter_context(_cluster(scheduler, order) if scheduler else _local(workers, order))
         if spec.render.stage:
             links = executor.submit(render_item.stage_links, order).result()
             items = [item.depending_on(links) for item in items]
-        results = OutputFolder(out, items)
+        results = OutputFolder(out, items, coco := "coco" in spec.render.outputs)
         waiting = [item for item in items if item.name not in results.records]
         stack.callback(results.write_manifest)
         seconds, written = 0.0, time.monotonic()
@@ -80,6 +80,8 @@ def render(
                 written = time.monotonic()
         results.write_manifest()
         results.write_sheet()
+        if coco:
+            results.write_coco()
     failures = {item.name: error for item in waiting if (error := results.records[item.name]["error"])}
     return Report(len(waiting) - len(failures), len(items) - len(waiting), failures, seconds)
 

@@ -14,12 +14,14 @@ from ..core.card import BUNDLED
 from ..core.errors import PartwiseError, SetupError
 from ..core.helper import Stopped
 from ..core.transforms import apply, upright
-from ..geometry.points import grounding, subsample
+from ..geometry.points import bounds, grounding, subsample
 from ..io.digests import file_digest
+from ..rendering.annotations import Instance
 from ..rendering.blenders import Blender, BlenderPool, blender_command
 from ..rendering.items import Item
 from ..rendering.spec import Spec
 from ..rendering.views import Subject, render_views
+from . import render_pieces
 
 if TYPE_CHECKING:
     from ..models.pack import Pack
@@ -92,22 +94,15 @@ def _render(order: Order, item: Item, blender: Blender, folder: Path) -> Outcome
     spec = order.spec
     outputs, home = spec.render.outputs, spec.pack or BUNDLED
     pack = _pack(home, home.stat().st_mtime_ns, order.device)
-    make = _furnished if "room" in item.about else _completed if item.scan else _generated
-    subject = make(item, pack, outputs, folder)
+    if item.scan:
+        subject = (_furnished if "room" in item.about else _completed)(item, pack, outputs, folder)
+    elif "interior" in item.about:
+        subject = render_pieces.interior(item, pack, blender, spec.light.strength)
+    else:
+        subject = render_pieces.single(item, pack, blender, outputs, folder)
     files = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
     views, seconds = render_views(subject, item.name, spec, blender)
     return Outcome(files | views, "", seconds)
-
-
-def _generated(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject:
-    from ..io.write import write_assembly
-    from .edit import resize
-    from .generate import generate
-
-    piece = resize(generate(item.about["category"], item.about["seed"], pack), item.about["size"])
-    for kind in {"glb", "json"}.intersection(outputs):
-        write_assembly(folder / f"piece.{kind}", piece)
-    return Subject({"piece": piece.to_json()}, piece.mesh(resolution=1).vertices, np.eye(4))
 
 
 def _completed(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject:
@@ -129,11 +124,12 @@ def _completed(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject
     points, colours = result.observed.points, result.observed.colours
     some = subsample(np.arange(len(points)), _SHOWN_POINTS, np.random.default_rng(0))
     before = Capture.cloud(apply(placing, points[some]), None if colours is None else colours[some])
-    after = result.surface.moved(placing)
+    after, category = result.surface.moved(placing), result.parts.category if result.parts else "piece"
     return Subject(
         {"before": before.to_message(), "after": after.to_message()},
         after.mesh.vertices,
-        np.linalg.inv(placing),
+        back := np.linalg.inv(placing),
+        [Instance(category, bounds(after.mesh.vertices), back)],
     )
 
 
@@ -162,6 +158,6 @@ def _furnished(item: Item, pack: "Pack", outputs: list, folder: Path) -> Subject
     some = some[apply(placing, cloud.mesh.vertices[some])[:, 2] < _HEADROOM * outline[:, 2].max()]
     before = Capture.cloud(cloud.mesh.vertices[some], None if cloud.colours is None else cloud.colours[some])
     message = {"before": before.moved(placing).to_message(), "room": found.to_json(), "placing": placing}
-    return Subject(
-        message, np.vstack([outline, before.moved(placing).mesh.vertices[::50]]), np.linalg.inv(placing)
-    )
+    instances = [Instance(piece.category, piece.assembly.bounds(), piece.pose) for piece in found.pieces]
+    outline = np.vstack([outline, before.moved(placing).mesh.vertices[::50]])
+    return Subject(message, outline, np.linalg.inv(placing), instances)

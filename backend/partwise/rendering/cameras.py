@@ -1,37 +1,58 @@
 """Where a job's cameras stand, and how they are described to whoever uses the pictures."""
 
 import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.transforms import scaling
+from ..core.transforms import affine, scaling
 from ..core.viewpoints import fit_view, orbit
 from .spec import Camera
 
-_AZIMUTH, _ELEVATION = 32, 20
-_ANY_AZIMUTH, _ANY_ELEVATION = (0, 360), (8, 45)
+
+class _Angles(NamedTuple):
+    fixed: tuple[float, float]  # azimuth and elevation
+    azimuths: tuple[float, float]
+    elevations: tuple[float, float]
+
+
+_STUDIO, _INDOORS = _Angles((32, 20), (0, 360), (8, 45)), _Angles((18, 10), (-40, 40), (5, 22))
 _VIEWS = {"turntable": 8, "random": 4}
 _TO_OPENCV = scaling((1, -1, -1))  # Blender's camera looks along -Z, with Y up
 
 
-def poses(camera: Camera, size: tuple[int, int], points: Floats, name: str) -> list[Floats | None]:
+class Indoors(NamedTuple):
+    free: Floats  # (2, 3): the box in which a camera may stand
+    lens: float
+
+
+def poses(
+    camera: Camera, size: tuple[int, int], points: Floats, name: str, indoors: Indoors | None = None
+) -> list[Floats | None]:
     """None stands for the stage's own camera. Random ones depend only on the seed and the item's name."""
-    aspect, optics = size[1] / size[0], (camera.lens, camera.margin)
-    count = camera.views or _VIEWS.get(camera.kind, 1)
+    aspect, optics = size[1] / size[0], (indoors.lens if indoors else camera.lens, camera.margin)
+    count, usual = camera.views or _VIEWS.get(camera.kind, 1), _INDOORS if indoors else _STUDIO
     if camera.kind == "stage":
         return [None]
+    angles = np.array([[(camera.azimuth or usual.fixed)[0], (camera.elevation or usual.fixed[1:])[0]]])
+    if camera.kind == "turntable":
+        return [*orbit(points, aspect, angles[0, 0] + 360 * np.arange(count) / count, angles[0, 1], *optics)]
     if camera.kind == "random":
         shares = np.random.default_rng([camera.seed, zlib.crc32(name.encode())]).random((count, 2))
-        first, last = np.transpose([camera.azimuth or _ANY_AZIMUTH, camera.elevation or _ANY_ELEVATION])
-        return [
-            fit_view(points, aspect, turn, rise, *optics) for turn, rise in first + shares * (last - first)
-        ]
-    azimuth, elevation = (camera.azimuth or [_AZIMUTH])[0], (camera.elevation or [_ELEVATION])[0]
-    if camera.kind == "fixed":
-        return [fit_view(points, aspect, azimuth, elevation, *optics)]
-    return [*orbit(points, aspect, azimuth + 360 * np.arange(count) / count, elevation, *optics)]
+        first, last = np.transpose([camera.azimuth or usual.azimuths, camera.elevation or usual.elevations])
+        angles = first + shares * (last - first)
+    views = (fit_view(points, aspect, turn, rise, *optics) for turn, rise in angles)
+    return [_within(indoors.free, view, points.mean(axis=0)) if indoors else view for view in views]
+
+
+def _within(free: Floats, view: Floats, middle: Floats) -> Floats:
+    """The nearest place in the room, turned to what the view was aimed at."""
+    eye, backward = view[:3, 3], view[:3, 2]
+    place, target = eye.clip(*free), eye - backward * (backward @ (eye - middle))
+    right = np.cross((0, 0, 1), place - target)
+    axes = np.column_stack([right, np.cross(place - target, right), place - target])
+    return affine(axes / np.linalg.norm(axes, axis=0), place)
 
 
 def describe(pose: Floats, projection: Floats, size: tuple[int, int]) -> dict[str, Any]:

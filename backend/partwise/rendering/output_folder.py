@@ -11,12 +11,13 @@ from PIL import Image
 
 from ..core.errors import Notice, PartwiseError
 from ..core.files import whole_file
+from . import annotations
+from .fields import RECORD
 from .intact import is_intact
 from .items import Item
-from .spec import RECORD
 
 VERSION = 1
-MANIFEST, SHEET, LOCK = "manifest.jsonl", "sheet.jpg", ".partwise-lock"
+MANIFEST, SHEET, COCO, LOCK = "manifest.jsonl", "sheet.jpg", "coco.json", ".partwise-lock"
 _STAGING = ".partwise-unfinished"
 _SHEET_PICTURES, _SHEET_WIDTH = 120, 1920
 
@@ -24,13 +25,13 @@ Record = dict[str, Any]
 
 
 class OutputFolder:
-    def __init__(self, folder: Path, items: list[Item]) -> None:
+    def __init__(self, folder: Path, items: list[Item], coco: bool) -> None:
         """Finds what earlier runs finished. Nothing that is there is ever replaced by another job."""
         self._folder, self._items = folder, items
         listed = _read_manifest(folder / MANIFEST)
         found = self._earlier_records(listed)
-        for path in (folder / MANIFEST, folder / SHEET):
-            if not listed and not (found and path.name == SHEET) and path.exists() and path.stat().st_size:
+        for path in (folder / MANIFEST, folder / SHEET, *[folder / COCO] * coco):
+            if not listed and not (found and path.name != MANIFEST) and path.exists() and path.stat().st_size:
                 raise PartwiseError(f"The job would replace {path}. Choose another --out folder.")
         # An item with a lost or damaged file is made again; its other files are left alone.
         self.records = {
@@ -90,6 +91,11 @@ class OutputFolder:
         """In the job's order, whatever order the items were finished in."""
         with whole_file(self._folder / MANIFEST) as file:
             file.writelines(json.dumps(record).encode() + b"\n" for record in self._in_order())
+
+    def write_coco(self) -> None:
+        names = [name for record in self._in_order() for name in record["files"]]
+        with whole_file(self._folder / COCO) as file:
+            annotations.write_coco(file, self._folder, [n for n in names if n.endswith(annotations.ENDING)])
 
     def write_sheet(self) -> None:
         names = [name for record in self._in_order() for name in record["files"]]

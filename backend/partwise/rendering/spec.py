@@ -1,127 +1,95 @@
 """The job file. Every mistake in it is reported, with its key, before any work starts."""
 
 import difflib
-import glob
-import os
 import re
 import tomllib
+import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from ..core import prompts
 from ..core.card import BUNDLED, categories, read_card, scan_categories
-from ..core.errors import PartwiseError
+from ..core.errors import Notice, PartwiseError
 from ..core.options import MAX_COUNT, MAX_SEED, METHODS, SCAN_SUFFIXES, UP_AXES
+from . import fields
+from .interiors import KINDS
 
 VERSION = 1
-RECORD = "item.json"  # in the folder of each rendered item
 _MAX_BYTES = 10_000_000
 _MAX_SIDE, _MAX_VIEWS = 8192, 1000
+_MAX_IN_A_ROOM = 12  # of the user's own pieces
+_PIECE_SUFFIXES = (".blend", ".json", ".glb", ".gltf")
 
-Output = Literal["colour", "depth", "normals", "mask", "camera", "glb", "json"]
-
-
-def _word(value: Any) -> Any:
-    """Either case, and either spelling of colour."""
-    return value.strip().lower().replace("color", "colour") if isinstance(value, str) else value
+Output = Literal["colour", "depth", "normals", "mask", "instances", "boxes", "coco", "camera", "glb", "json"]
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-def _pair(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else (value, value)
-
-
-def _one_of(choices: Any) -> AfterValidator:
-    def check(value: str) -> str:
-        if value and value not in choices:
-            raise ValueError(f"should be one of {', '.join(choices)}")
-        return value
-
-    return AfterValidator(check)
-
-
-def _beside_the_job(value: Any, info: ValidationInfo) -> Any:
-    if not isinstance(value, str) or not info.context:
-        return value
-    path = info.context / Path(value).expanduser()
-    if not path.exists():
-        raise ValueError(f"there is no {path}")
-    return path.resolve()
-
-
-def _matches(patterns: Any, info: ValidationInfo) -> Any:
-    found: dict[tuple[str, str], Path] = {}  # two patterns, or a linked folder, may lead to one file
-    for pattern in _listed(patterns):
-        if not isinstance(pattern, str) or not info.context:
-            return patterns
-        if not (paths := _scans(Path(pattern).expanduser(), info.context)):
-            raise ValueError(f"no file matches {pattern!r}")
-        for path in paths:
-            found.setdefault((os.path.realpath(path), path.name), path)
-    return list(found.values())
-
-
-def _scans(pattern: Path, folder: Path) -> list[Path]:
-    """A link keeps its own name. A wildcard takes neither textures nor what a job has rendered."""
-    if (folder / pattern).exists():
-        return [folder / pattern]
-    paths = (folder / name for name in sorted(glob.glob(str(pattern), root_dir=folder, recursive=True)))
-    return [
-        path
-        for path in paths
-        if path.suffix.lower() in (*SCAN_SUFFIXES, pattern.suffix.lower() or None)
-        and not path.is_dir()
-        and not _is_rendered(path.parent)
-    ]
-
-
-def _is_rendered(folder: Path) -> bool:
-    return (folder / RECORD).is_file() and b'"fingerprint"' in (folder / RECORD).read_bytes()
-
-
-Word = BeforeValidator(_word)
-File = Annotated[Path, BeforeValidator(_beside_the_job)]
+Word, Listed = BeforeValidator(fields.word), BeforeValidator(fields.listed)
+File = Annotated[Path, BeforeValidator(fields.beside_the_job)]
 Side = Annotated[int, Field(ge=8, le=_MAX_SIDE)]
 Elevation = Annotated[float, Field(ge=-89, le=90)]
 Metres = Annotated[float, Field(ge=0, le=50)]
+Texts = Annotated[list[str], Listed]
+PieceFiles = Annotated[list[Path], fields.files(_PIECE_SUFFIXES)]
 
 
 class _Table(BaseModel, extra="forbid", strict=True, allow_inf_nan=False):
     pass
 
 
-class Pieces(_Table):
-    category: Annotated[list[Annotated[str, Word]], BeforeValidator(_listed), Field(min_length=1)]
+class _Seeded(_Table):
     seed: int = Field(default=0, ge=0, le=MAX_SEED - MAX_COUNT)
     count: int = Field(default=1, ge=1, le=MAX_COUNT)
+    seeds: Annotated[list[Annotated[int, Field(ge=0, le=MAX_SEED)]], Listed] = []
+
+    def all_seeds(self) -> Sequence[int]:
+        return self.seeds or range(self.seed, self.seed + self.count)
+
+
+class Pieces(_Seeded):
+    category: Annotated[list[Annotated[str, Word]], Listed] = []
+    prompt: Texts = []
+    colourways: Texts = []
     width: Metres = 0
     depth: Metres = 0
     height: Metres = 0
 
 
 class Scans(_Table):
-    scans: Annotated[list[Path], BeforeValidator(_matches), Field(min_length=1)]
-    method: Annotated[str, Word, _one_of(METHODS)] = "auto"
-    up: Annotated[str, Word, _one_of(UP_AXES)] = ""
+    scans: Annotated[list[Path], fields.files(SCAN_SUFFIXES), Field(min_length=1)]
+    method: Annotated[str, Word, fields.one_of(METHODS)] = "auto"
+    up: Annotated[str, Word, fields.one_of(UP_AXES)] = ""
     category: Annotated[str, Word] = ""
     force: bool = False
 
 
 class Rooms(_Table):
-    scans: Annotated[list[Path], BeforeValidator(_matches), Field(min_length=1)]
-    up: Annotated[str, Word, _one_of(UP_AXES)] = ""
+    scans: Annotated[list[Path], fields.files(SCAN_SUFFIXES), Field(min_length=1)]
+    up: Annotated[str, Word, fields.one_of(UP_AXES)] = ""
+
+
+class OwnPieces(_Table):
+    files: Annotated[PieceFiles, Field(min_length=1)]
+    objects: Texts = []
+    colourways: Texts = []
+
+
+class Interiors(_Seeded):
+    kind: Annotated[list[Annotated[str, Word, fields.one_of(KINDS)]], Listed, Field(min_length=1)]
+    prompt: Texts = []
+    files: PieceFiles = []
+    objects: Texts = []
+    lens: float = Field(default=32, ge=10, le=200)
 
 
 class Camera(_Table):
     kind: Annotated[Literal["fixed", "turntable", "random", "stage"], Word] = "fixed"
     views: int | None = Field(default=None, ge=1, le=_MAX_VIEWS)
-    azimuth: Annotated[tuple[float, float] | None, BeforeValidator(_pair)] = None
-    elevation: Annotated[tuple[Elevation, Elevation] | None, BeforeValidator(_pair)] = None
+    azimuth: Annotated[tuple[float, float] | None, BeforeValidator(fields.pair)] = None
+    elevation: Annotated[tuple[Elevation, Elevation] | None, BeforeValidator(fields.pair)] = None
     lens: float = Field(default=60, ge=10, le=1000)
     margin: float = Field(default=0.2, ge=0, le=0.9)
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
@@ -139,32 +107,30 @@ class Light(_Table):
 
 class Render(_Table):
     engine: Annotated[Literal["cycles", "eevee", "workbench"], Word] = "cycles"
-    size: Annotated[tuple[Side, Side], BeforeValidator(_pair)] = (512, 512)
+    size: Annotated[tuple[Side, Side], BeforeValidator(fields.pair)] = (512, 512)
     samples: int = Field(default=16, ge=1, le=65536)
     denoise: bool = True
     transparent: bool = False
     stage: File | None = None
-    outputs: Annotated[list[Annotated[Output, Word]], BeforeValidator(_listed), Field(min_length=1)] = [
-        "colour"
-    ]
+    outputs: Annotated[list[Annotated[Output, Word]], Listed, Field(min_length=1)] = ["colour"]
 
 
 class Spec(_Table):
     version: int = Field(default=VERSION, ge=1)
     pack: File | None = None
-    generate: Annotated[list[Pieces], BeforeValidator(_listed)] = []
-    complete: Annotated[list[Scans], BeforeValidator(_listed)] = []
-    room: Annotated[list[Rooms], BeforeValidator(_listed)] = []
+    generate: Annotated[list[Pieces], Listed] = []
+    complete: Annotated[list[Scans], Listed] = []
+    room: Annotated[list[Rooms], Listed] = []
+    piece: Annotated[list[OwnPieces], Listed] = []
+    interior: Annotated[list[Interiors], Listed] = []
     camera: Camera = Camera()
     material: Material = Material()
     light: Light = Light()
     render: Render = Render()
 
 
-_TABLES: dict[str, type[_Table]] = {
-    "generate": Pieces, "complete": Scans, "room": Rooms, "camera": Camera,
-    "material": Material, "light": Light, "render": Render,
-}  # fmt: skip
+SUBJECTS = {"generate": Pieces, "complete": Scans, "room": Rooms, "piece": OwnPieces, "interior": Interiors}
+_TABLES = {**SUBJECTS, "camera": Camera, "material": Material, "light": Light, "render": Render}
 
 
 def read_spec(path: Path, default_pack: Path | None = None) -> Spec:
@@ -219,17 +185,27 @@ def _contradictions(spec: Spec) -> list[str]:
         return [f"pack: {error}"]
     camera, known = spec.camera, categories(card)
     ranged = any(span and span[0] != span[1] for span in (camera.azimuth, camera.elevation))
-    total = sum(len(group.category) * group.count for group in spec.generate)
-    wanted = spec.generate or spec.complete or spec.room
+    total = sum(
+        len(group.category + group.prompt) * len(group.all_seeds()) * max(len(group.colourways), 1)
+        for group in spec.generate
+    )
+    total += sum(len(group.kind) * len(group.all_seeds()) for group in spec.interior)
+    outputs = spec.render.outputs
     checks = {
-        "generate, complete, room: the job names nothing to make": not wanted,
-        f"generate: the limit is {MAX_COUNT:,} pieces": total > MAX_COUNT,
+        f"{', '.join(SUBJECTS)}: the job names nothing to make": not any(getattr(spec, t) for t in SUBJECTS),
+        f"generate, interior: the limit is {MAX_COUNT:,} items": total > MAX_COUNT,
+        "interior: cannot stand on a render.stage": spec.interior and spec.render.stage,
+        "interior: needs the camera.kind fixed or random": spec.interior and camera.kind == "turntable",
+        "render.outputs: coco needs colour": "coco" in outputs and "colour" not in outputs,
         "camera.views: needs the kind turntable or random": camera.kind in ("fixed", "stage")
         and (camera.views or 1) > 1,
         "camera.azimuth, camera.elevation: a range needs the kind random": ranged and camera.kind != "random",
         "camera.kind: stage needs render.stage": camera.kind == "stage" and not spec.render.stage,
         "material.from_stage: needs render.stage": spec.material.from_stage and not spec.render.stage,
     }
+    for table in SUBJECTS:
+        for number, group in enumerate(getattr(spec, table), 1):
+            checks |= {f"{table}[{number}].{mistake}": True for mistake in _mistakes(group, known)}
     hinted = scan_categories(card)
     named = [
         (f"generate[{n}]", name, known) for n, group in enumerate(spec.generate, 1) for name in group.category
@@ -244,3 +220,32 @@ def _contradictions(spec: Spec) -> list[str]:
         for table, name, choices in named
         if name not in choices
     ]
+
+
+def _mistakes(group: _Table, known: list[str]) -> Iterator[str]:
+    """In one table of things to make. Words that are only ignored are warned of."""
+    if isinstance(group, _Seeded) and group.seeds and group.model_fields_set & {"seed", "count"}:
+        yield "seeds: give either this list, or seed and count"
+    if isinstance(group, Pieces) and not (group.category or group.prompt):
+        yield "category: give a category or a prompt"
+    if isinstance(group, OwnPieces | Interiors):
+        for path in group.files:
+            if path.suffix.lower() not in _PIECE_SUFFIXES:
+                yield f"files: {path.name} should end in one of {', '.join(_PIECE_SUFFIXES)}"
+        if group.objects and not any(path.suffix.lower() == ".blend" for path in group.files):
+            yield "objects: needs a .blend file in files"
+    if isinstance(group, Interiors) and len(group.prompt + (group.objects or group.files)) > _MAX_IN_A_ROOM:
+        yield f"files, prompt: a room takes at most {_MAX_IN_A_ROOM} pieces"
+    for key, category in (("prompt", None), ("colourways", "piece")):
+        for sentence in getattr(group, key, ()):
+            try:
+                reading = prompts.read(sentence, category, known)
+            except PartwiseError as error:
+                yield f"{key}: {sentence[:60]!r}: {error}"
+                continue
+            if category and not (reading.wishes.materials or reading.wishes.colours):
+                yield f"{key}: {sentence!r} names no material or colour"
+            elif reading.conflicts:
+                yield f"{key}: {sentence!r}: {reading.notices()[-1]}"
+            elif reading.ignored:
+                warnings.warn(f"{sentence!r}: {reading.notices()[0]}", Notice, 2)

@@ -1,0 +1,114 @@
+"""The walls, floor, window and light around arranged furniture, as blocks and lamps for Blender to build."""
+
+import colorsys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from ..core import wire
+from ..core.arrays import Floats
+from ..geometry.points import bounds
+from .exhibits import Exhibit
+
+# In metres.
+_WALL, _SKIRTING, _PLANK, _BAR = 0.2, 0.1, (0.16, 1.7), 0.045
+_LEAST_HALF_WIDTH, _FOR_THE_CAMERA = 2.5, 4.2
+_SILL, _LINTEL = 0.55, 2.35
+
+
+class Shell(NamedTuple):
+    message: wire.Message
+    free: Floats  # (2, 3): the box in which a camera may stand
+
+
+def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random: Generator) -> Shell:
+    low, high = bounds(np.vstack([piece.outline for piece in pieces]))
+    half = max((high[0] - low[0]) / 2 + random.uniform(0.5, 0.9), _LEAST_HALF_WIDTH)
+    left, right = (low[0] + high[0]) / 2 + np.array([-half, half])
+    inside = np.array([[left, low[1] - _FOR_THE_CAMERA, 0], [right, 0, max(2.9, high[2] + 0.4)]])
+    side, start = int(random.integers(2)), -random.uniform(0.7, 1.2)
+    window = np.array([start - random.uniform(1.8, 2.6), start])
+    blocks = [*_walls(inside, side, window), *_planks(inside, random), *_pictures(pieces[0], random)]
+    if on_rug:
+        near, far = bounds(np.vstack([piece.outline for piece in on_rug]))
+        blocks.append(_block("rug", (*near[:2] - 0.3, 0), (far[0] + 0.3, min(far[1] + 0.3, -0.6), 0.006)))
+    hue = random.choice([0.08, 0.1, 0.12, 0.3, 0.56])
+    colours = {
+        "wall": colorsys.hsv_to_rgb(hue, random.uniform(0.04, 0.3), random.uniform(0.5, 0.8)),
+        "rug": colorsys.hsv_to_rgb(0.1, random.uniform(0.05, 0.3), random.uniform(0.35, 0.65)),
+        "print": colorsys.hsv_to_rgb(random.choice([0.04, 0.11, 0.55]), 0.75, random.uniform(0.15, 0.45)),
+    }
+    lamps = [lamp | {"power": strength * lamp["power"]} for lamp in _lamps(inside, side, window, random)]
+    floor = str(random.choice(["oak", "oak", "ash", "walnut"]))
+    message = {"blocks": blocks, "colours": colours, "lamps": lamps, "floor": floor}
+    free = np.array([[left + 0.2, inside[0, 1] + 0.2, 0.7], [right - 0.2, low[1] - 0.8, 2.5]])
+    return Shell(message, free)
+
+
+def _block(surface: str, one: ArrayLike, other: ArrayLike) -> wire.Message:
+    return {"surface": surface, "corners": np.sort([one, other], axis=0).tolist()}
+
+
+def _walls(inside: Floats, side: int, window: Floats) -> Iterator[wire.Message]:
+    """`side` is the window's wall, 0 on the left, and `window` its span in y."""
+    (left, front, _), (right, _, height) = inside
+    yield _block("trim", (left - _WALL, front - _WALL, height), (right + _WALL, _WALL, height + _WALL))
+    yield _block("frame", (left - _WALL, front - _WALL, -_WALL), (right + _WALL, _WALL, -0.004))
+    for y, out in ((0, 1), (front, -1)):
+        yield _block("wall", (left - _WALL, y, -0.01), (right + _WALL, y + out * _WALL, height))
+        yield _block("trim", (left, y, 0), (right, y - out * 0.015, _SKIRTING))
+    for number, (x, out) in enumerate(((left, -1), (right, 1))):
+        yield _block("trim", (x, front + 0.015, 0), (x - out * 0.015, -0.015, _SKIRTING))
+        near, far = window
+        panels = [(front, near, -0.01, height), (far, 0, -0.01, height)]
+        panels += [(near, far, -0.01, _SILL), (near, far, _LINTEL, height)]
+        for y0, y1, z0, z1 in panels if number == side else [(front, 0, -0.01, height)]:
+            yield _block("wall", (x, y0, z0), (x + out * _WALL, y1, z1))
+        if number == side:
+            for y in np.linspace(near, far - _BAR, 4):
+                yield _block("trim", (x + out * 0.1, y, _SILL), (x + out * 0.15, y + _BAR, _LINTEL))
+            for z in (_SILL, 1.85, _LINTEL - _BAR):
+                yield _block("trim", (x + out * 0.105, near, z), (x + out * 0.145, far, z + _BAR))
+
+
+def _planks(inside: Floats, random: Generator) -> Iterator[wire.Message]:
+    (left, front, _), (right, _, _) = inside
+    width, length = _PLANK
+    for y in np.arange(0, front, -width):
+        ends = np.arange(left - random.uniform(0, length), right + length, length)
+        for x0, x1 in zip(ends[:-1].clip(left), ends[1:].clip(max=right + 0.01), strict=True):
+            yield _block("floor", (x0, y, -0.01), (x1 - 0.001, y - width + 0.0015, 0))
+
+
+def _pictures(below: Exhibit, random: Generator) -> Iterator[wire.Message]:
+    """Framed prints above the piece, if the wall is free there."""
+    bottom, count = max(below.size[2] + 0.25, 1.2), int(random.integers(1, 4))
+    half, height = (0.45, 0.29, 0.22)[count - 1], 0.6 if count == 3 else 0.72
+    for x in (np.arange(count) - (count - 1) / 2) * (2 * half + 0.08) if bottom < 1.7 else ():
+        for surface, rim, y in (("frame", 0, -0.02), ("trim", 0.015, -0.021), ("print", 0.09, -0.022)):
+            yield _block(
+                surface, (x - half + rim, 0, bottom + rim), (x + half - rim, y, bottom + height - rim)
+            )
+
+
+def _lamps(inside: Floats, side: int, window: Floats, random: Generator) -> list[wire.Message]:
+    """The sky in the window, the sun on some days, and a soft fill from above the camera."""
+    inward, (width, depth, height) = 1 - 2 * side, np.ptp(inside, axis=0)
+    warmth, glow = random.uniform(-0.05, 0.15), width * depth * random.uniform(0.8, 1.2)
+    sky = {
+        "place": [inside[side, 0] - inward * 0.05, window.mean(), (_SILL + _LINTEL) / 2],
+        "direction": [inward, 0, 0], "size": [np.ptp(window), _LINTEL - _SILL], "power": 1.9 * glow,
+        "colour": [0.93, 0.97, 1],
+    }  # fmt: skip
+    fill = {
+        "place": [inside[:, 0].mean(), inside[0, 1] + 2, height - 0.6], "direction": [0, 1, -0.7],
+        "size": [width - 1, 1.2], "power": 1.1 * glow, "colour": [1, 1 - warmth / 2, 1 - warmth],
+    }  # fmt: skip
+    sun = {
+        "direction": [inward, random.uniform(0, 0.7), -random.uniform(0.45, 1)],
+        "power": random.uniform(1.5, 3.5), "colour": [1, 0.95 - warmth / 2, 0.87 - warmth],
+    }  # fmt: skip
+    return [sky, fill] + [sun] * bool(random.random() < 0.7)
