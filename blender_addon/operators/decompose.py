@@ -8,7 +8,7 @@ from ..backend.client import Job
 from ..scene import completions, outliner, pieces, selection
 from ..shared import assembly
 from ..ui.settings import DecomposeOptions
-from .job import JobOperator
+from .job import JobOperator, Status
 
 
 class _Decomposing(DecomposeOptions, JobOperator):
@@ -54,6 +54,22 @@ class PARTWISE_OT_make_parts(_Decomposing):
             if root and _surfaces(root) and context.mode == "OBJECT"
             else "Select a completion in Object Mode"
         )
+
+    def execute(self, context: bpy.types.Context) -> Status:
+        return {"FINISHED"} if self._add_own_parts(context) else super().execute(context)
+
+    def start(self, context: bpy.types.Context) -> Status:
+        return {"FINISHED"} if self._add_own_parts(context) else super().start(context)
+
+    def _add_own_parts(self, context: bpy.types.Context) -> bool:
+        """Those that its mesh was built of. For another Detail, or in an older file, they are fitted anew."""
+        root = completions.root_of(context.active_object)
+        assert root
+        is_default = self.detail == self.properties.bl_rna.properties["detail"].default
+        if made := is_default and completions.add_parts(outliner.home(), root):
+            completions.show(root, "", False)
+            selection.replace(context, [made])
+        return bool(made)
 
     def submit(self, context: bpy.types.Context) -> Job:
         root = completions.root_of(context.active_object)

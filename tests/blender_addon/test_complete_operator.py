@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from helpers import chair_without_a_leg, gaps, plain_chair, snowman, three_legged_chair
+from helpers import chair_without_a_leg, gaps, plain_chair, points_on, snowman, three_legged_chair
+from partwise.core.mesh import Mesh
 from scene_helpers import add_object, attribute, child, world_points
 from scratch_blender import addon_module
 
@@ -9,8 +10,10 @@ SCAN, LEG = chair_without_a_leg()
 
 def assert_leg_is_back(bpy, leg):
     root = bpy.context.active_object
-    for name in ("Points", "Surface"):
-        assert np.median(gaps(leg, world_points(bpy, child(root, name)))) < 0.02
+    assert np.median(gaps(leg, world_points(bpy, child(root, "Points")))) < 0.02
+    surface = child(root, "Surface")
+    triangles = np.array([triangle.vertices for triangle in surface.data.loop_triangles])
+    assert np.median(gaps(leg, points_on(Mesh(world_points(bpy, surface), triangles)))) < 0.02
 
 
 def test_the_completion_lies_on_the_moved_scan_which_is_untouched(bpy):

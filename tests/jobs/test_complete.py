@@ -100,7 +100,7 @@ def test_each_papers_method_brings_back_some_of_the_leg(method):
 def test_samples_differ_and_repeat_with_their_seed():
     lower = SCAN[SCAN[:, 2] < 0.3]
     first, second = complete(lower, "sample", samples=2, seed=5)
-    assert gaps(first.mesh.vertices, second.mesh.vertices).max() > 0.02
+    assert gaps(points_on(first.mesh), points_on(second.mesh)).max() > 0.02
     np.testing.assert_array_equal(complete(lower, "sample", samples=2, seed=5)[0].points, first.points)
 
 
@@ -174,7 +174,7 @@ def test_an_asymmetric_desk_is_not_mirrored():
     placing = normalising(desk.vertices)
     for view in depth_views(desk.moved(placing), 8, np.random.default_rng(1))[::7]:  # from the front
         (result,) = complete(apply(np.linalg.inv(placing), view))
-        x, y, z = np.vstack([result.points, result.mesh.vertices]).T
+        x, y, z = np.vstack([result.points, points_on(result.mesh)]).T
         assert ((x > -0.6) & (x < -0.2) & (y < 0.1) & (z < 0.5)).mean() < 0.002
 
 
@@ -182,8 +182,8 @@ def test_alternatives_differ_where_the_scan_says_nothing_and_agree_where_it_does
     lower = SCAN[SCAN[:, 2] < 0.5]
     results = complete(lower, samples=5)
     np.testing.assert_array_equal(results[0].points, complete(lower)[0].points)
-    assert all(np.quantile(gaps(lower, result.mesh.vertices), 0.95) < 0.025 for result in results)
-    assert max(gaps(result.mesh.vertices, results[0].mesh.vertices).max() for result in results) > 0.06
+    assert all(np.quantile(gaps(lower, points_on(result.mesh)), 0.95) < 0.025 for result in results)
+    assert max(gaps(points_on(result.mesh), points_on(results[0].mesh)).max() for result in results) > 0.06
 
 
 def test_bare_legs_get_a_seat_that_joins_them():

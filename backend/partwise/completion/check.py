@@ -10,6 +10,7 @@ from ..geometry.points import distances
 from ..scans.scan import Scan
 
 _POINTS = 600
+_DENSITY = 4000  # points of the mesh, for each unit of area
 _ON = 0.035  # of the scan's diagonal
 _EXPLAINED = 0.55  # the least share of a scan that lies on its completion
 
@@ -32,8 +33,12 @@ class Check(NamedTuple):
 
 def check(mesh: Mesh, heading: float, scan: Scan) -> Check:
     """The mesh is upright: see Scan."""
-    reach, surface = max(_ON, 1.5 * scan.spacing), mesh.sample(_POINTS, np.random.default_rng(0))
-    explained = distances(scan.sample[:_POINTS], mesh.vertices[::3], reach) < reach
+    random = np.random.default_rng(0)
+    reach, surface = max(_ON, 1.5 * scan.spacing), mesh.sample(_POINTS, random)
+    explained = (
+        distances(scan.sample[:_POINTS], mesh.sample(int(_DENSITY * mesh.area()) + _POINTS, random), reach)
+        < reach
+    )
     size = np.ptp(apply(rotation(Z, -heading), mesh.vertices), axis=0) / np.linalg.norm(
         scan.to_upright[:3, 0]
     )

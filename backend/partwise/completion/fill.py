@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Mask
+from ..core.assembly import Assembly
 from ..core.mesh import Mesh
-from ..core.transforms import apply
+from ..core.transforms import apply, scaling, translation
 from ..geometry.envelope import Envelope
 from ..geometry.frame import Frame
-from ..geometry.points import chamfers, resample, subsample, thin
+from ..geometry.points import chamfers, resample, thin
 from ..models.devices import on_every_core
 from ..models.pack import Pack
 from ..scans.frames import Frames
 from ..scans.scan import SAMPLE_POINTS, Scan
-from . import surface, twins
+from . import twins
+from .building.pipeline import build
 from .occupancy import Inference, Occupancy, occupancies
 
 _NO_POINTS = np.empty((0, 3))
@@ -35,21 +37,26 @@ class Infill(NamedTuple):
     sources: Floats  # (c, 3): where they were scanned
     guessed: Floats  # (g, 3): points of the model's surface
     mesh: Mesh
+    parts: Assembly
+    base: Floats  # (4, 4), rigid: see Built
 
     def out_of(self, frame: Frame) -> "Infill":
         matrix = np.linalg.inv(frame.to_canonical())
         copies, sources, guessed = (apply(matrix, points) for points in self[:3])
-        return Infill(copies, sources, guessed, self.mesh.moved(matrix))
+        shrink = scaling(1 / frame.diagonal)
+        parts = self.parts.scaled(frame.diagonal).moved(matrix @ shrink)
+        return Infill(copies, sources, guessed, self.mesh.moved(matrix), parts, matrix @ self.base @ shrink)
 
 
 def fill(
     scan: Scan, frames: Frames, alternatives: list[Occupancy], mirror: bool, random: np.random.Generator
 ) -> list[Infill]:
     def fill_one(occupancy: Occupancy, random: np.random.Generator) -> Infill:
-        mesh, frame = surface.extract(occupancy, scan, frames), occupancy.frame
+        built, frame = build(occupancy, scan, frames, random), occupancy.frame
         copies = _mirrored(scan, occupancy) if mirror and not frames.rough else _NO_POINTS
-        guessed = _surface_points(mesh, scan, frame, copies, occupancy if occupancy.is_mean else None, random)
-        return Infill(copies, copies * (-1, 1, 1), guessed, mesh).out_of(frame)
+        mean = occupancy if occupancy.is_mean else None
+        guessed = _surface_points(built.mesh, scan, frame, copies, mean, random)
+        return Infill(copies, copies * (-1, 1, 1), guessed, *built).out_of(frame)
 
     tasks = zip(alternatives, random.spawn(len(alternatives)), strict=True)
     return on_every_core([partial(fill_one, *task) for task in tasks])
@@ -63,9 +70,10 @@ def fill_by_parts(
     to_canonical = frame.to_canonical()
     piece, placing = twins.infer_parts(pack.generator, apply(to_canonical, scan.sample))
     if not copying:
-        mesh = twins.reconstruction(piece, placing)
+        mesh, base = twins.reconstruction(piece, placing), translation(placing[:3, 3])
+        parts = piece.scaled(placing[0, 0]).moved(base)
         guessed = _surface_points(mesh, scan, frame, _NO_POINTS, None, random)
-        return Infill(_NO_POINTS, _NO_POINTS, guessed, mesh).out_of(frame)
+        return Infill(_NO_POINTS, _NO_POINTS, guessed, mesh, parts, base).out_of(frame)
     copies, sources = twins.similarity(piece, placing, apply(to_canonical, scan.even))
     kept = thin(copies, _spacing(scan, frame))
     kept = kept[_is_new(copies[kept], scan, frame)]
@@ -73,16 +81,15 @@ def fill_by_parts(
     inference = Inference(
         pack.completer, resample(both, SAMPLE_POINTS, random), frame, category, frames.rough
     )
-    mesh = surface.extract(occupancies(pack.completer, [inference.draw()])[0], scan, frames)
-    return Infill(copies[kept], sources[kept], _NO_POINTS, mesh).out_of(frame)
+    built = build(occupancies(pack.completer, [inference.draw()])[0], scan, frames, random)
+    return Infill(copies[kept], sources[kept], _NO_POINTS, *built).out_of(frame)
 
 
 def best_first(infills: list[Infill], random: np.random.Generator) -> list[Infill]:
     """If any of them may be the truth, the best is the one nearest to all the others."""
     if len(infills) < 3:
         return infills
-    # Marching cubes spreads its vertices evenly enough.
-    clouds = [subsample(infill.mesh.vertices, _COMPARED, random) for infill in infills]
+    clouds = [infill.mesh.sample(_COMPARED, random) for infill in infills]
     gaps = chamfers(clouds, clouds, power=1).sum(axis=1)
     return [infills[number] for number in gaps.argsort(kind="stable")]
 
@@ -113,8 +120,9 @@ def _surface_points(
     if not mean:
         points = mesh.sample(count, random)
         return points[~known.holds(points)]
-    beneath = mesh.vertices - _BENEATH * mesh.normals()
-    points, beneath = np.hsplit(mesh.sample(count, random, np.hstack([mesh.vertices, beneath])), 2)
+    loose = Mesh(mesh.vertices[mesh.faces.ravel()], np.arange(mesh.faces.size).reshape(-1, 3))  # flat normals
+    beneath = loose.vertices - _BENEATH * loose.normals()
+    points, beneath = np.hsplit(loose.sample(count, random, np.hstack([loose.vertices, beneath])), 2)
     new = ~known.holds(points)
     new[new] = mean.at(beneath[new]) > np.interp(new.mean(), _MISSING, _SURE)
     return points[new]

@@ -16,7 +16,8 @@ from ..models.devices import on_every_core
 from ..models.pack import Pack
 from ..scans.frames import Frames
 from ..scans.scan import SAMPLE_POINTS, Scan
-from . import surface
+from .building.evidence import surface_samples
+from .matter import find_matter
 from .occupancy import Draw, Inference, Occupancy, occupancies
 from .scaffold import fit_pieces
 
@@ -116,10 +117,10 @@ def _scaffolds(
         believed = guess.at(points) > 0
         meshes = fitted(points[believed] if believed.mean() > 0.3 else points)
     else:  # the scan says too little, so its likeliest surface has a say as well
-        likeliest = surface.extract(guess, scan, frames)
-        both = resample(np.vstack([points, likeliest.sample(len(points), random)]), SAMPLE_POINTS, random)
+        likeliest = surface_samples(find_matter(guess, scan, frames), len(points), random)[0].points
+        both = resample(np.vstack([points, likeliest]), SAMPLE_POINTS, random)
         best = list(islice(fitted(both), _RANKED))
-        clouds = [mesh.sample(_COMPARED, random) for mesh in (likeliest, *best)]
+        clouds = [likeliest[:_COMPARED], *(mesh.sample(_COMPARED, random) for mesh in best)]
         likest = [best[n] for n in chamfers(clouds[:1], clouds, power=1)[0, 1:].argsort()[:2]]
         meshes = chain(likest, fitted(points))  # the others need only fit the scan, so that they differ
     yield from (mesh.moved(np.linalg.inv(to_canonical)) for mesh in meshes)

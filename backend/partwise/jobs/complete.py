@@ -1,6 +1,7 @@
 """Complete: a partial scan, as imported, becomes the whole object in the same place."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -66,7 +67,9 @@ def complete(
             progress(0.25 + 0.75 * len(infills) / samples, "Completing")
     infills[auto:] = best_first(infills[auto:], random)
     summary = _summary(infills[0], frames, piece, category, strict=auto and not force)
-    return place(infills, piece, _observation(cloud, capture.mesh, piece, summary))
+    kind = category or piece.kind
+    infills = [infill._replace(parts=replace(infill.parts, category=kind)) for infill in infills]
+    return place(infills, piece, _observation(cloud, capture.mesh, piece, summary), capture)
 
 
 def _check(method: str, samples: int, seed: int, category: str, box: Floats | None, pack: Pack) -> None:

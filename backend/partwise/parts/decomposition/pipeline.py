@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from ...core.assembly import Assembly
+from ...core.arrays import Floats
 from ...core.mesh import Mesh
 from ...core.progress import Progress, quietly
 from ...core.results import Decomposition
 from ...core.transforms import apply, scaling, translation
-from ...geometry.points import cell_members
 from .. import joinery
-from . import grow_primitives, islands, joints, merges, refine, repeats, roles
+from . import grow_primitives, islands, joints, labels, merges, refine, repeats, roles
 from .cover import Cover
-from .superquadrics import Superquadrics
 from .target import Target
 
 _WORTH = 7e-5  # of the diagonal: the least by which a part must lower the mean error, at detail 5
@@ -24,7 +21,6 @@ _ROUNDS = (
 _BARE = 0.012  # a point this far from every part is not yet explained
 _MERGING_ROUNDS = 3
 _SAME_FITTED, _SAME_EXACT = 0.012, 0.002  # how much two parts may differ and still share a shape
-_UNLABELLED = 0.06  # a vertex this far from every part belongs to none
 
 
 def decompose_canonical(
@@ -34,17 +30,14 @@ def decompose_canonical(
     """The result is carried back to the coordinates of the `vertices`, which it labels."""
     cover = _find_parts(canonical, detail, random, progress)
     parts = cover.parts
-    names, groups = roles.name_parts(parts, cover.groups)
-    firsts, assignment = np.unique(groups, return_index=True, return_inverse=True)[1:]
-    shapes, poses = parts.shapes[firsts].astype(float), parts.poses.astype(float)
-    piece = joinery.square_up(Assembly("", shapes, poses, assignment, names))
+    piece = joinery.square_up(roles.named(parts, cover.groups))
 
     back = np.linalg.inv(to_canonical)
     scale = float(np.linalg.norm(back[:3, 0]))
     rigid = back @ scaling(1 / scale)
     base = rigid @ translation((0, 0, scale * canonical.vertices[:, 2].min()))
-    labels = _labels(parts, apply(to_canonical, vertices))
-    return Decomposition(piece.scaled(scale).moved(rigid), labels, base)
+    own = labels.of_points(parts, apply(to_canonical, vertices))
+    return Decomposition(piece.scaled(scale).moved(rigid), own, base)
 
 
 def _find_parts(shape: Mesh, detail: int, random: np.random.Generator, progress: Progress) -> Cover:
@@ -80,16 +73,3 @@ def _find_parts(shape: Mesh, detail: int, random: np.random.Generator, progress:
     refine.refine(cover, steps=3)
     joints.tuck(cover)
     return cover
-
-
-def _labels(parts: Superquadrics, points: Floats) -> Indices:
-    labels = np.full(len(points), -1)
-    near = (np.abs(points) < 0.6).all(axis=1)
-    firsts, members = cell_members(points[near], 0.002)
-    cells = points[near][firsts].astype(np.float32)
-    found = []
-    for chunk in np.array_split(cells, len(cells) // 2000 + 1):
-        distances = np.abs(parts.distances(chunk))
-        found.append(np.where(distances.min(axis=0) < _UNLABELLED, distances.argmin(axis=0), -1))
-    labels[near] = np.concatenate(found)[members]
-    return labels

@@ -3,10 +3,18 @@
 import numpy as np
 
 from ...core.arrays import Indices
+from ...core.assembly import Assembly
 from .superquadrics import Superquadrics
 
 
-def name_parts(parts: Superquadrics, groups: Indices) -> tuple[tuple[str, ...], Indices]:
+def named(parts: Superquadrics, groups: Indices) -> Assembly:
+    """Parts of one group share their shape, if they still have the same."""
+    names, groups = _names(parts, groups)
+    shapes, poses = parts.shapes.astype(float), parts.poses.astype(float)
+    return Assembly("", shapes, poses, groups, names).with_parts(shapes, poses, names, groups)
+
+
+def _names(parts: Superquadrics, groups: Indices) -> tuple[tuple[str, ...], Indices]:
     """Also returns the groups, split so that a seat is not linked to a back that is just as large."""
     surface = parts.surface()
     low, high = surface.min(axis=2), surface.max(axis=2)

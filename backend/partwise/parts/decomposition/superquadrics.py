@@ -1,12 +1,13 @@
 """A set of posed superquadrics, in the form that the fitting works on."""
 
+from collections.abc import Sequence
 from itertools import permutations, product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from ...core.superquadric import EXPONENTS, SIZE, deform
+from ...core.arrays import Floats, Indices, Mask
+from ...core.superquadric import BEND, EXPONENTS, SIZE, TAPER, deform
 from ...core.transforms import MIRROR, affine
 from ...geometry.distance import part_distances, signed_distance, unit_gauge
 
@@ -29,18 +30,18 @@ class Superquadrics(NamedTuple):
     poses: Floats  # (parts, ..., 4, 4)
 
     @classmethod
-    def none(cls) -> "Superquadrics":
+    def none(cls) -> Self:
         return cls(np.empty((0, 8), np.float32), np.empty((0, 4, 4), np.float32))
 
-    def pick(self, chosen: Indices | list[int] | int) -> "Superquadrics":
-        return Superquadrics(self.shapes[chosen], self.poses[chosen])
+    def pick(self, chosen: Indices | Mask | list[int] | int) -> Self:
+        return type(self)(self.shapes[chosen], self.poses[chosen])
 
     @classmethod
-    def join(cls, sets: list["Superquadrics"]) -> "Superquadrics":
+    def join(cls, sets: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(arrays, dtype=np.float32) for arrays in zip(*sets, strict=True)))
 
-    def mirrored(self) -> "Superquadrics":
-        return Superquadrics(self.shapes, MIRROR.astype(np.float32) @ self.poses)
+    def mirrored(self) -> Self:
+        return type(self)(self.shapes, MIRROR.astype(np.float32) @ self.poses)
 
     def areas(self) -> Floats:
         """Of their boxes."""
@@ -59,9 +60,38 @@ class Superquadrics(NamedTuple):
         """(parts, ..., n) signed distances, where each part has its own (..., 3, n) points."""
         return signed_distance(self.shapes, *np.moveaxis(self.local(points), -2, 0))
 
+    def place(self, plain: Floats) -> Floats:
+        """(parts, ..., 3, n): where these points of the undeformed parts lie."""
+        local = np.stack(deform(self.shapes, *np.moveaxis(plain, -2, 0)), axis=-2)
+        return self.poses[..., :3, :3] @ local + self.poses[..., :3, 3:]
+
+    def turned(self, order: Sequence[int]) -> Self:
+        """The same boxes, with their axes in another order."""
+        shapes = self.shapes.copy()
+        shapes[:, SIZE] = shapes[:, order]
+        return type(self)(shapes, self.poses[..., [*order, 3]])
+
+    def extended(self, travel: Floats) -> Self:
+        """With each of the (parts, 3, 2) lower and upper ends moved outwards. Tapers and bends run on."""
+        shapes, poses, old = self.shapes.copy(), self.poses.copy(), self.shapes[:, SIZE]
+        shift, half = (travel[..., 1] - travel[..., 0]) / 2, np.maximum(old + travel.mean(axis=2), 0.001)
+        along, longer = shift[:, 2] / old[:, 2], half[:, 2] / old[:, 2]
+        widening = np.maximum(1 + shapes[:, TAPER] * along[:, None], 0.3)
+        lean = np.arctan(2 * shapes[:, BEND] * along)
+        shift[:, 0] += shapes[:, BEND] * old[:, 2] * along**2
+        shapes[:, :2], shapes[:, 2] = half[:, :2] * widening, half[:, 2] / np.cos(lean)
+        shapes[:, TAPER] = (shapes[:, TAPER] * longer[:, None] / widening).clip(-0.6, 0.6)
+        shapes[:, BEND] = (shapes[:, BEND] * longer).clip(-0.6, 0.6)
+        poses[:, :3, 3] += (poses[:, :3, :3] @ shift[..., None])[..., 0]
+        cos, sin, x, z = (
+            np.cos(lean)[:, None],
+            np.sin(lean)[:, None],
+            *self.poses[:, :3, :3:2].transpose(2, 0, 1),
+        )
+        poses[:, :3, 0], poses[:, :3, 2] = cos * x - sin * z, sin * x + cos * z
+        return type(self)(shapes, poses)
+
     def surface(self, lattice: Floats = LATTICE) -> Floats:
         """(parts, ..., 3, n): points of a cube, drawn in to each part's surface."""
         drawn_in = 1 / unit_gauge(self.shapes[..., EXPONENTS], lattice)
-        plain = (lattice[axis] * self.shapes[..., axis, None] * drawn_in for axis in range(3))
-        local = np.stack(deform(self.shapes, *plain), axis=-2)
-        return self.poses[..., :3, :3] @ local + self.poses[..., :3, 3:]
+        return self.place(lattice * self.shapes[..., SIZE, None] * drawn_in[..., None, :])

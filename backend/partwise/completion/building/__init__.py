@@ -1,0 +1,1 @@
+"""Builds a piece from parts, where the occupancy says that there is matter."""

@@ -1,0 +1,83 @@
+"""One closed mesh of blocks and free-form surface."""
+
+import numpy as np
+from manifold3d import Manifold, Mesh64, OpType
+
+from ...core.arrays import Floats
+from ...core.mesh import Mesh
+from ...core.superquadric import BEND, SIZE, deform
+from ...geometry.points import tree
+from .blocks import CORNER, RIM, Blocks
+
+_QUADRANTS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
+_SLIVER = 2e-5  # thinner steps are rounding errors
+_CRUMB = 0.015  # of the area: a smaller piece that touches nothing is dropped, and a larger one is joined
+_ROD = 0.005
+
+
+def block_mesh(shape: Floats) -> Mesh:
+    """A stack of rings. A sharp, straight block has twelve faces."""
+    shape = shape.astype(float)
+    half = shape[SIZE]
+    rim, corner = 0.98 * shape[RIM] * half.min(), 0.98 * shape[CORNER] * half[:2].min()
+    rim_angles, angles = _arc(rim, 4), _arc(corner, 4 + int(40 * corner))
+    heights, insets = half[2] - rim * (1 - np.sin(rim_angles)), rim * (1 - np.cos(rim_angles))
+    between = np.linspace(-1, 1, 14)[1:-1] * heights[0] if shape[BEND] else np.empty(0)
+    heights, insets = np.r_[-heights[::-1], between, heights], np.r_[insets[::-1], 0 * between, insets]
+    radii = np.maximum(corner - insets, 0.15 * corner)[:, None, None, None]
+    turns = angles + np.pi / 2 * np.arange(4)[:, None]
+    centres = _QUADRANTS[:, None] * ((half[:2] - insets[:, None])[:, None, None] - radii)
+    rings = (centres + radii * np.stack([np.cos(turns), np.sin(turns)], axis=-1)).reshape(-1, 2)
+    here = np.arange(len(rings)).reshape(len(heights), -1)
+    ahead, fan = np.roll(here, -1, axis=1), np.ones(here.shape[1] - 2, int)
+    strips = [
+        (here[:-1], ahead[:-1], ahead[1:]),
+        (here[:-1], ahead[1:], here[1:]),
+        (here[0, 0] * fan, here[0, 2:], here[0, 1:-1]),
+        (here[-1, 0] * fan, here[-1, 1:-1], here[-1, 2:]),
+    ]
+    vertices = np.column_stack(deform(shape, *rings.T, heights.repeat(here.shape[1])))
+    return Mesh(vertices, np.concatenate([np.stack(strip, axis=-1).reshape(-1, 3) for strip in strips]))
+
+
+def _arc(radius: float, steps: int) -> Floats:
+    return np.linspace(0, np.pi / 2, steps + 1 if radius else 1)
+
+
+def solid(mesh: Mesh) -> Manifold:
+    """Empty, if the mesh is not closed."""
+    return Manifold(
+        Mesh64(np.array(mesh.vertices, float, order="C"), np.array(mesh.faces, np.uint64, order="C"))
+    )
+
+
+def _mesh(body: Manifold) -> Mesh:
+    arrays = body.to_mesh64()
+    return Mesh(np.array(arrays.vert_properties[:, :3]), np.array(arrays.tri_verts, int))
+
+
+def united(blocks: Blocks, free: Mesh | None, limits: Floats) -> Mesh:
+    """In one piece, without hollows, and cut off at the (2, 3) limits."""
+    meshes = [block_mesh(shape).moved(pose.astype(float)) for shape, pose in zip(*blocks, strict=True)]
+    body = Manifold.batch_boolean([solid(mesh) for mesh in meshes], OpType.Add).simplify(_SLIVER)
+    if free:
+        body += solid(free)
+    box = np.reshape(body.bounding_box(), (2, 3))
+    if (box[0] < limits[0] - _SLIVER).any() or (box[1] > limits[1] + _SLIVER).any():
+        body ^= Manifold.cube(limits[1] - limits[0]).translate(limits[0])
+    body, *rest = sorted(body.decompose(), key=Manifold.volume, reverse=True)
+    for piece in rest:
+        if piece.volume() > 0 and piece.surface_area() > _CRUMB * body.surface_area():
+            body = Manifold.batch_boolean([body, piece, _rod(body, piece)], OpType.Add)
+    return _mesh(body)
+
+
+def _rod(first: Manifold, second: Manifold) -> Manifold:
+    """Between two pieces, where they come nearest."""
+    random = np.random.default_rng(0)
+    starts, ends = _mesh(first).sample(4000, random), _mesh(second).sample(500, random)
+    gaps, nearest = tree(starts).query(ends)
+    knob = Manifold.sphere(_ROD, 8)
+    return Manifold.batch_hull(
+        [knob.translate(starts[nearest[gaps.argmin()]]), knob.translate(ends[gaps.argmin()])]
+    )

@@ -1,0 +1,135 @@
+"""Makes exact what is nearly square, centred, sharp, round, flush or equal."""
+
+import numpy as np
+
+from ...core.arrays import Floats, Indices, Mask
+from ...core.superquadric import BEND, SIZE, TAPER
+from ...parts.decomposition.contacts import beyond_ends
+from .blocks import CORNER, RIM, Blocks
+
+_SQUARE, _ASKEW = np.radians(2.5), 0.004  # a turn this small, or that moves a block's ends so little
+_STRAIGHT = 0.004  # a bend that moves the ends less is noise
+_PARALLEL = 0.0015, 0.06  # and so is a taper that moves the sides less: so far, and this share of their width
+_SHARP = 0.013  # a smaller radius is the field's own blur
+_ROUND = 0.8  # of the largest radius that fits
+_FLUSH = 0.005
+_ALIKE = 0.0025, 0.04  # half sizes that differ by this much, and this share, are meant to be equal
+_TRAVEL = np.float32([*np.arange(-0.3, -0.06, 0.012), *np.arange(-0.06, 0.04, 0.004)])  # of an end, outwards
+_STILL = int(np.abs(_TRAVEL).argmin())
+
+
+def squared(blocks: Blocks) -> Blocks:
+    poses, half = blocks.poses.copy(), blocks.shapes[:, SIZE]
+    linear = poses[:, :3, :3]
+    slight = np.abs(linear) < (_ASKEW / half).clip(_SQUARE, 0.35)[:, None]  # a bar may roll more than lean
+    aligned = ~slight & (slight.sum(axis=2, keepdims=True) == 2) & (slight.sum(axis=1, keepdims=True) == 2)
+    beside = aligned.any(axis=1, keepdims=True) | aligned.any(axis=2, keepdims=True)
+    left, _, right = np.linalg.svd(np.where(beside, np.sign(linear) * aligned, linear))
+    poses[:, :3, :3] = left @ right
+    return Blocks(blocks.shapes, poses)
+
+
+def is_centred(blocks: Blocks) -> Mask:
+    return blocks.poses[:, 0, 3] == 0
+
+
+def centred(blocks: Blocks) -> Blocks:
+    """A block that lies across the mirror plane becomes its own mirror image, and keeps its right end."""
+    everyone, (shapes, poses) = np.arange(len(blocks.shapes)), (array.copy() for array in blocks)
+    axes = np.abs(poses[:, 0, :3]).argmax(axis=1)
+    half, across, x = shapes[everyone, axes], poses[everyone, 0, axes], poses[:, 0, 3]
+    chosen = np.flatnonzero((np.abs(across) > 0.97) & (x - half < np.minimum(0.004, -0.2 * half + 0.1 * x)))
+    half, across, x, axes = half[chosen], across[chosen], x[chosen], axes[chosen]
+    shapes[chosen, axes] = np.maximum(half + x, half / 2)
+    shapes[chosen[axes == 2], TAPER] = shapes[chosen[axes == 0], BEND] = 0
+    poses[chosen, 0], poses[chosen, :3, axes] = 0, 0
+    poses[chosen, 0, axes] = np.sign(across)
+    left, _, right = np.linalg.svd(poses[chosen, :3, :3])
+    poses[chosen, :3, :3] = left @ right
+    return Blocks(shapes, poses)
+
+
+def plain(blocks: Blocks) -> Blocks:
+    """Without slight bends, tapers and rounding."""
+    shapes, (rim, corner) = blocks.shapes.copy(), blocks.radii()
+    half = shapes[:, SIZE]
+    shapes[np.abs(shapes[:, BEND]) * half[:, 2] < _STRAIGHT + 0.25 * half[:, 0], BEND] = 0
+    shapes[:, TAPER] *= np.abs(shapes[:, TAPER]) > _PARALLEL[0] / half[:, :2] + _PARALLEL[1]
+    is_round = (shapes[:, CORNER] > _ROUND) & (half[:, :2].min(axis=1) > 0.6 * half[:, :2].max(axis=1))
+    shapes[rim < _SHARP, RIM] = shapes[corner < _SHARP, CORNER] = 0
+    shapes[is_round, CORNER] = 1
+    circles = is_round & (half[:, :2].min(axis=1) > np.maximum(0.93 * half[:, :2].max(axis=1), 0) - 0.003)
+    shapes[circles, :2] = half[circles, :2].mean(axis=1, keepdims=True)
+    return Blocks(shapes, blocks.poses)
+
+
+def freedoms(blocks: Blocks) -> Mask:
+    """(blocks, 14): the unknowns that leave square, plain and round what is so. See `fitting`."""
+    aligned = np.abs(blocks.poses[:, :3, :3]).max(axis=1) > 1 - 1e-6
+    turns = aligned.sum(axis=1, keepdims=True) - aligned == 0
+    rest = (blocks.shapes != 0) & (blocks.shapes != 1)
+    return np.hstack([np.ones_like(turns), turns, rest])
+
+
+def seated(blocks: Blocks, mirrored: bool) -> Blocks:
+    """Ends stop just inside their neighbours: a leg neither pierces the top nor stops short of it."""
+    blocks, reach = Blocks(*(array.copy() for array in blocks)), beyond_ends(blocks, _TRAVEL, 1)
+    if mirrored:
+        reach[:, 0] = np.abs(reach[:, 0])
+    for part in blocks.areas().argsort()[: len(reach) * (len(reach) > 1)]:
+        half, others = blocks.shapes[part, SIZE], blocks.pick(np.arange(len(reach)) != part)
+        ends = np.flatnonzero(half.repeat(2) > 1.5 * half.min())
+        places = reach[part][:, ends]
+        others = others.pick(others.own_distances(places[:, :, 0, _STILL]).min(axis=1, initial=1) < 0.04)
+        if not len(others.shapes):
+            continue
+        depths = others.own_distances(places.reshape(3, -1)).reshape(-1, *places.shape[1:])
+        covered, entered = depths.max(axis=2) < _FLUSH, depths[:, :, 0] < -0.001
+        travel = np.zeros(6, np.float32)
+        for row, end in enumerate(ends):
+            is_bar = half[end // 2] > 2 * np.delete(half, end // 2).max()
+            travel[end] = _travel(covered[:, row], entered[:, row], half[end // 2], is_bar)
+        blocks.shapes[[part]], blocks.poses[[part]] = blocks.pick([part]).extended(travel.reshape(1, 3, 2))
+    return blocks
+
+
+def _travel(covered: Mask, entered: Mask, half: float, is_bar: bool) -> float:
+    """From (others, steps): whether all of an end lies within each, and whether its middle does."""
+    buried = np.logical_and.accumulate(covered[:, _STILL::-1], axis=1)[:, ::-1] & entered[:, : _STILL + 1]
+    if len(back := np.flatnonzero(buried.any(axis=0) & (_TRAVEL[: _STILL + 1] > -0.9 * half))):
+        return _TRAVEL[back[min(1, len(back) - 1)]]
+    ahead = np.flatnonzero(entered[:, _STILL:].any(axis=0) & (_TRAVEL[_STILL:] < (1 if is_bar else 0.013)))
+    return _TRAVEL[_STILL + ahead[0]] if len(ahead) else 0
+
+
+def flush(blocks: Blocks) -> Blocks:
+    """A square face that nearly lies in the plane of a larger one does so."""
+    half, linear = blocks.shapes[:, SIZE].astype(float), blocks.poses[:, :3, :3]
+    flat = (np.abs(linear).max(axis=1) > 1 - 1e-6) & (half > _FLUSH)
+    flat[:, :2] &= blocks.shapes[:, TAPER] == 0
+    flat[:, 0] &= blocks.shapes[:, BEND] == 0
+    flat[:, :2] &= blocks.shapes[:, CORNER, None] < 1
+    parts, axes, ends = np.nonzero(flat[..., None].repeat(2, axis=2))
+    normals = linear[parts, :, axes].round() * (2 * ends[:, None] - 1)
+    heights = (normals * blocks.poses[parts, :3, 3]).sum(axis=1) + half[parts, axes]
+    near = (normals @ normals.T > 0.5) & (np.abs(heights[:, None] - heights) < _FLUSH)
+    travel = np.zeros((len(half), 3, 2))
+    if len(parts):
+        leaders = (near * (half.prod(axis=1)[parts] / half[parts, axes])).argmax(axis=1)
+        travel[parts, axes, ends] = heights[leaders[leaders]] - heights
+    return blocks.extended(travel)
+
+
+def twinned(blocks: Blocks) -> tuple[Blocks, Indices]:
+    """Bars and boards of about one size get one shape. Also returns each block's group."""
+    shapes, groups = blocks.shapes.copy(), np.arange(len(blocks.shapes))
+    half = shapes[:, SIZE]
+    bulges: Floats = np.column_stack([half[:, :2] * shapes[:, TAPER], half[:, 2] * shapes[:, BEND]])
+    tolerance = _ALIKE[0] + np.minimum(_ALIKE[1] * half, _ALIKE[0])
+    alike = (np.abs(half[:, None] - half) < tolerance).all(axis=2)
+    alike &= (np.abs(bulges[:, None] - bulges) < 2 * _ALIKE[0]).all(axis=2)
+    for part in range(len(groups)):
+        groups[part] = (alike[part] & (groups == np.arange(len(groups)))).argmax()
+    for group in np.unique(groups):
+        shapes[groups == group, SIZE] = half[groups == group].mean(axis=0)
+    return Blocks(shapes[groups], blocks.poses), groups
