@@ -8,14 +8,20 @@ import pytest
 import torch
 from helpers import box, gaps
 from partwise.core.errors import PartwiseError
+from partwise.core.transforms import apply
+from partwise.geometry.frame import Frame
+from partwise.geometry.points import bounds
 from partwise.models.layers import mlp
 from partwise.models.pack import Pack, write_pack
+from partwise.models.tensors import to_tensors
 from partwise.training import loop
+from partwise.training.completer import Boxes
 from partwise.training.data import corpus, damage, sources
 from partwise.training.data.camera import depth_views
 from partwise.training.data.rooms import props, scanner
 from partwise.training.recipe import MODELS, model_stages, starting_model
 from partwise.training.stages import Split
+from torch.utils._python_dispatch import TorchDispatchMode
 
 
 @pytest.fixture(scope="module")
@@ -75,23 +81,64 @@ def test_a_checkpoint_is_not_mapped_and_a_damaged_one_is_named(tmp_path):
         loop.train(loop.Stage("run", model, objective, 3, 0.1), tmp_path)
 
 
-def test_every_stage_of_the_recipe_runs_and_its_pack_loads(scans, tmp_path):
-    class FewData:
-        def __init__(self):
-            self.scans = self.held_out_scans = [scans] * 3
-            self.lone_props = corpus.prepare(tmp_path / "props.npy", [props.lone_prop] * 2)
-            self.rooms = Split([scanner.record({}, np.random.default_rng(0))[None]], [])
-            self.non_furniture = corpus.prepare(
-                tmp_path / "non_furniture.npy", [sources.non_furniture_mesh] * 2
-            )
+class FewData:
+    def __init__(self, scans, folder):
+        self.scans = self.held_out_scans = [scans] * 3
+        self.lone_props = corpus.prepare(folder / "props.npy", [props.lone_prop] * 2)
+        self.rooms = Split([scanner.record({}, np.random.default_rng(0))[None]], [])
+        self.non_furniture = corpus.prepare(folder / "non_furniture.npy", [sources.non_furniture_mesh] * 2)
 
-        def pieces(self, layout):
-            pieces = [sources.program_piece(np.random.default_rng(seed)) for seed in range(8)]
-            return (np.array([layout.to_record(piece) for piece in pieces]),) * 2
+    def pieces(self, layout):
+        return (np.array([sources.program_record(layout, np.random.default_rng(n)) for n in range(8)]),) * 2
 
+
+class Waits(TorchDispatchMode):
+    """Notes the operators for which a GPU and its host would wait for each other."""
+
+    def __init__(self):
+        super().__init__()
+        self.noted = set()
+
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        name = operator.overloadpacket.__name__
+        is_masked = name in ("index", "index_put_") and any(
+            i is not None and i.dtype == torch.bool for i in args[1]
+        )
+        if is_masked or name in ("_local_scalar_dense", "nonzero", "lift_fresh", "masked_select", "_unique2"):
+            self.noted.add(name)
+        return operator(*args, **kwargs or {})
+
+
+@pytest.fixture(scope="module")
+def few(scans, tmp_path_factory):
+    return FewData(scans, tmp_path_factory.mktemp("data"))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_drawn_step_never_waits_for_the_host(name, few):
+    stages = model_stages(name, starting_model(name, None).cpu(), few, scale=0.001)
+    drawn = [stage.objective for stage in stages if isinstance(stage.objective, loop.Drawn)]
+    assert drawn
+    for objective in drawn:
+        first, second = (objective.draw(np.random.default_rng(seed)) for seed in range(2))
+        assert not objective.replayable or all(first[key].shape == second[key].shape for key in first)
+        batch, progress = to_tensors(first, objective.model), torch.tensor(0.5)
+        with Waits() as waits:
+            sum(objective.losses(batch, progress).values()).backward()
+        assert not waits.noted
+
+
+def test_a_batch_of_boxes_makes_the_cubes_that_frames_do():
+    points = np.random.default_rng(0).normal(size=(2, 50, 3)) * (1, 0.01, 3)
+    cubes = Boxes.of(torch.tensor(points).mT).to_cube(torch.tensor(points).mT)
+    for cube, cloud in zip(cubes, points, strict=True):
+        np.testing.assert_allclose(cube, apply(Frame(0, bounds(cloud)).to_cube(), cloud), atol=1e-9)
+
+
+def test_every_stage_of_the_recipe_runs_and_its_pack_loads(few, tmp_path):
     models = {}
     for name in MODELS:
-        for stage in model_stages(name, starting_model(name, None).cpu(), FewData(), scale=0.01):
+        for stage in model_stages(name, starting_model(name, None).cpu(), few, scale=0.001):
             before = torch.nn.utils.parameters_to_vector(stage.model.parameters())
             loop.train(replace(stage, steps=1, validation=None, half_precision=False, muon=False), tmp_path)
             assert not torch.equal(before, torch.nn.utils.parameters_to_vector(stage.model.parameters()))

@@ -64,7 +64,7 @@ def room(furniture: Callable[[np.random.Generator], Mesh], random: np.random.Gen
         piece = furniture(random).moved(rotation(Z, np.pi / 2 * random.integers(4) + random.normal(0, 0.1)))
         reach = np.maximum(half - np.ptp(bounds(piece.vertices), axis=0)[:2] / 2, 0)
         things.append(piece.moved(translation([*random.uniform(-reach, reach), 0])))
-    x, y, height = *half, random.uniform(2, 3)
+    (x, y), height = half, random.uniform(2, 3)
     corners = np.array([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)])
     sheets = [corners] * (random.random() < 0.5)
     for start in random.permutation(4)[: random.integers(5)]:
