@@ -8,6 +8,7 @@ import pytest
 import torch
 from helpers import box, gaps
 from partwise.core.errors import PartwiseError
+from partwise.core.superquadric import tessellate
 from partwise.core.transforms import apply
 from partwise.geometry.frame import Frame
 from partwise.geometry.points import bounds
@@ -29,6 +30,13 @@ def scans(tmp_path_factory):
     return corpus.prepare(tmp_path_factory.mktemp("corpus") / "few.npy", [sources.program_mesh] * 3)
 
 
+@pytest.fixture(scope="module")
+def egg():
+    return corpus.record(tessellate(np.array([0.3, 0.3, 0.5, 1, 1, 0, 0, 0])), "", np.random.default_rng(0))[
+        ()
+    ]
+
+
 def test_a_camera_sees_only_the_sides_that_face_it():
     for view in depth_views(box((0, 0, 0), (0.6, 0.6, 0.5)), 4, np.random.default_rng(0)):
         faces = np.abs(view / (0.3, 0.3, 0.25)).max(axis=1)
@@ -38,9 +46,9 @@ def test_a_camera_sees_only_the_sides_that_face_it():
 
 
 @pytest.mark.parametrize("kind", sorted(set(damage.DAMAGE) - {"none", "rough"}))
-def test_damage_leaves_points_of_the_surface_and_loses_others(scans, kind):
-    whole = scans[0]["surface"].astype(float)
-    seen = damage.observe(scans[0], kind, np.random.default_rng(1))
+def test_damage_leaves_points_of_the_surface_and_loses_others(egg, kind):
+    whole = egg["surface"].astype(float)
+    seen = damage.observe(egg, kind, np.random.default_rng(1))
     assert np.quantile(gaps(seen, whole), 0.98) < 0.02
     assert (gaps(whole, seen) > 0.008).mean() > 0.02
 
