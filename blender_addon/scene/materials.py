@@ -1,15 +1,18 @@
-"""Plain materials that suit a part's role. Each is made once, and then is the artist's to change."""
+"""The materials of parts and scans. Each is made once, and then is the artist's to change."""
 
 import colorsys
 import struct
 import zlib
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 import bpy
 import numpy as np
 
-from ..shared import arrays, capture, finishes
+from ..shared import arrays, capture, finishes, shading
 
-Colour = tuple[float, float, float]
+Colour = Sequence[float]
 
 COLOUR_ATTRIBUTE = "Color"
 CLAY, _POINTS = (0.46, 0.38, 0.3), (0.8, 0.35, 0.08)
@@ -21,10 +24,63 @@ def clay() -> bpy.types.Material:
 
 
 def of(finish: finishes.Finish) -> bpy.types.Material:
-    kind, (r, g, b) = finishes.MATERIALS[finish.material], capture.to_linear(np.array(finish.colour)).tolist()
-    material = _material(finish.name, (r, g, b), kind.roughness, kind.metallic)
-    material[_KEY] = finish._replace(turning="").to_json()
+    """Pieces share it, and materials of one pattern share their images."""
+    name, record = f"Partwise {finish.name}", finish._replace(form="").to_json()
+    for material in chain([bpy.data.materials.get((name, None))], bpy.data.materials):
+        # An older file may have a plain material of that name.
+        is_ours = material and _KEY in material and material.name.startswith(name) and not material.library
+        if is_ours and material[_KEY].to_dict() == record:
+            return material
+    look, kind = shading.shading(finish), finishes.MATERIALS[finish.material]
+    material = plain(name, capture.to_linear(np.array(finish.colour)).tolist(), kind.roughness, kind.metallic)
+    material[_KEY], inputs = record, node_of(material, "BSDF_PRINCIPLED").inputs
+    inputs["Transmission Weight"].default_value = look.transmission
+    if look.transmission:
+        material.use_raytrace_refraction = True
+    if look.sheen:
+        inputs["Sheen Weight"].default_value, inputs["Sheen Tint"].default_value = 1, (*look.sheen, 1)
+    if look.pattern:
+        _add_maps(material, look)
     return material
+
+
+def _add_maps(material: bpy.types.Material, look: shading.Shading) -> None:
+    """With those nodes that Blender's own glTF exporter understands."""
+    tree, shader, tiles = material.node_tree, node_of(material, "BSDF_PRINCIPLED"), shading.maps(look.pattern)
+
+    def add(
+        kind: str, column: int, row: int, source: bpy.types.NodeSocket | None, into: int | str = 0
+    ) -> Any:
+        node = tree.nodes.new(f"ShaderNode{kind}")
+        node.location = shader.location.x - 290 * column, shader.location.y - 290 * row
+        if source:
+            tree.links.new(source, node.inputs[into])
+        return node
+
+    mapping = add("Mapping", 4, 1, add("TexCoord", 5, 1, None).outputs["UV"])
+    mapping.inputs["Scale"].default_value = (1 / tiles.size[0], 1 / tiles.size[1], 1)
+
+    def picture(name: str, pixels: arrays.Colours, row: int) -> bpy.types.NodeSocket:
+        node, full_name = add("TexImage", 3, row, mapping.outputs[0]), f"Partwise {look.pattern} {name}"
+        node.image = bpy.data.images.get((full_name, None)) or _image(full_name, pixels, is_data=row > 0)
+        return node.outputs["Color"]
+
+    if tiles.colour is not None:
+        tint = add("Mix", 1, 0, None)
+        tint.label, tint.data_type, tint.blend_type = "Colour", "RGBA", "MULTIPLY"
+        first, second = (socket for socket in tint.inputs if socket.type == "RGBA")
+        tint.inputs[0].default_value, second.default_value = 1, (*look.colour, 1)
+        tree.links.new(picture("colour", tiles.colour, 0), first)
+        tree.links.new(
+            next(socket for socket in tint.outputs if socket.type == "RGBA"), shader.inputs["Base Color"]
+        )
+    rough = add(
+        "Math", 1, 1, add("SeparateColor", 2, 1, picture("surface", tiles.surface, 1)).outputs["Green"]
+    )
+    rough.operation, rough.inputs[1].default_value = "MULTIPLY", look.roughness
+    tree.links.new(rough.outputs[0], shader.inputs["Roughness"])
+    bumps = add("NormalMap", 1, 2, picture("normal", tiles.normal, 2), "Color")
+    tree.links.new(bumps.outputs[0], shader.inputs["Normal"])
 
 
 def finish_of(material: bpy.types.Material | None) -> finishes.Finish:
@@ -62,13 +118,17 @@ def plain(name: str, colour: Colour, roughness: float = 0.7, metallic: float = 0
 
 
 def textured(name: str, pixels: arrays.Colours) -> bpy.types.Material:
-    """The picture is packed into the .blend file."""
-    image, data = bpy.data.images.new(name, 1, 1), _png(pixels)
+    material = plain(name, CLAY)
+    _colour_from(material, "ShaderNodeTexImage").image = _image(name, pixels)
+    return material
+
+
+def _image(name: str, pixels: arrays.Colours, is_data: bool = False) -> bpy.types.Image:
+    """It is packed into the .blend file."""
+    image, data = bpy.data.images.new(name, 1, 1, is_data=is_data), _png(pixels)
     image.pack(data=data, data_len=len(data))
     image.source = "FILE"
-    material = plain(name, CLAY)
-    _colour_from(material, "ShaderNodeTexImage").image = image
-    return material
+    return image
 
 
 def _png(pixels: arrays.Colours) -> bytes:

@@ -1,12 +1,10 @@
 """An Assembly as objects, and back: one parent, an object for each part, a mesh for each shape."""
 
-from dataclasses import replace
-
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..shared import arrays, assembly, errors, finishes, palettes, superquadric, transforms
+from ..shared import arrays, assembly, details, errors, finishes, palettes, superquadric, transforms
 from . import materials, objects, outliner, shapes
 from .shapes import KEY, VERSION
 
@@ -51,11 +49,11 @@ def add_parts(
 
 def _new_meshes(piece: assembly.Assembly, resolution: int) -> list[bpy.types.Mesh]:
     meshes = []
-    looks = palettes.dressed(piece).finishes
-    for name, role, shape, finish in zip(
+    looks = zip(details.details_of(piece), palettes.dressed(piece).finishes, strict=True)
+    for name, role, shape, (detail, finish) in zip(
         piece.shape_names(), piece.shape_roles(), piece.shapes, looks, strict=True
     ):
-        meshes.append(shapes.new(name, role, shape, resolution))
+        meshes.append(shapes.new(name, role, shape, resolution, detail))
         meshes[-1].materials.append(materials.of(finish))
     return meshes
 
@@ -139,11 +137,17 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
     numbers[:, superquadric.SIZE] *= scales
     latent = assembly.Latent.from_json(about["latent"].to_dict()) if "latent" in about else None
     roles, meshes = tuple(part.data[KEY]["role"] for part in parts), [part.data for part in parts]
-    looks = tuple(materials.finish_of(part.active_material) for part in parts)
+    looks = tuple(map(_finish_of, parts))
     unshared = assembly.Assembly(
         about["category"], numbers, poses, np.arange(len(parts)), roles, latent, looks
     )
     return unshared.with_parts(numbers, poses, roles, np.array(list(map(meshes.index, meshes))))
+
+
+def _finish_of(part: bpy.types.Object) -> finishes.Finish:
+    style = shapes.detail_of(part.data).style
+    form = style * (style in finishes.TURNINGS) if style else finishes.BARE
+    return materials.finish_of(part.active_material)._replace(form=form)
 
 
 def set_finish(root: bpy.types.Object, finish: str) -> None:
@@ -155,12 +159,16 @@ def set_finish(root: bpy.types.Object, finish: str) -> None:
         dress(root, palettes.dress(piece, 0, ["oak"]))
     else:
         one = finishes.Finish.of({"WOOD": "oak", "METAL": "steel", "FABRIC": "fabric"}[finish])
-        dress(root, replace(piece, finishes=(one,) * len(piece.shapes)))
+        _set_materials(root, [materials.of(one)] * len(piece.poses))
 
 
 def dress(root: bpy.types.Object, piece: assembly.Assembly) -> None:
     """Gives the root's parts the finishes of `piece`, which `read` gave. Other pieces stay as they are."""
     _set_materials(root, [materials.of(piece.finishes[shape]) for shape in piece.assignment])
+    wanted = details.details_of(piece)
+    for part, shape in zip(parts_of(root), piece.assignment, strict=True):
+        if shapes.detail_of(part.data).style:  # a bare part may be of any size
+            shapes.set_detail(part.data, wanted[shape])
 
 
 def _set_materials(root: bpy.types.Object, chosen: list[bpy.types.Material]) -> None:

@@ -3,21 +3,35 @@
 import bpy
 import numpy as np
 
-from ..shared import arrays, errors, mesh, superquadric
+from ..shared import arrays, details, errors, mesh, superquadric
 from . import objects, outliner
 
-KEY, VERSION = "partwise", 1  # of the custom properties, which are saved in .blend files
+KEY, VERSION = "partwise", 2  # of the custom properties in .blend files. Version 1 has no details
 
 
-def new(name: str, role: str, shape: arrays.Floats, resolution: int) -> bpy.types.Mesh:
+def new(
+    name: str, role: str, shape: arrays.Floats, resolution: int, detail: details.Detail
+) -> bpy.types.Mesh:
     data = bpy.data.meshes.new(name)
     data[KEY] = {"version": VERSION, "role": role, "shape": shape.tolist(), "resolution": resolution}
+    data[KEY]["detail"] = detail._asdict()
     _tessellate(data)
     return data
 
 
 def numbers(data: bpy.types.Mesh) -> arrays.Floats:
     return np.array(data[KEY]["shape"])
+
+
+def detail_of(data: bpy.types.Mesh) -> details.Detail:
+    return details.Detail(**data[KEY].get("detail", {}))
+
+
+def set_detail(data: bpy.types.Mesh, detail: details.Detail) -> None:
+    """Unless meshing it afresh would lose the artist's work."""
+    if detail.style != detail_of(data).style and _is_as_made(data):
+        data[KEY].update({"version": VERSION, "detail": detail._asdict()})
+        _tessellate(data)
 
 
 def edited_by_hand(data: bpy.types.Mesh) -> bool:
@@ -44,32 +58,28 @@ def shade(data: bpy.types.Mesh, surface: mesh.Mesh) -> None:
     data.normals_split_custom_set_from_vertices(surface.normals().tolist())
 
 
-def _surface(data: bpy.types.Mesh) -> mesh.Mesh:
-    return superquadric.tessellate(numbers(data), data[KEY]["resolution"])
+def _surface(data: bpy.types.Mesh) -> details.Surface:
+    return details.surface(numbers(data), detail_of(data), data[KEY]["resolution"])
 
 
 def _tessellate(data: bpy.types.Mesh) -> None:
-    surface = _surface(data)
+    surface, uvs, _ = _surface(data)
     objects.fill(data, surface)
-    data.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", _uvs(surface))
+    data.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", uvs.astype(np.float32).ravel())
     shade(data, surface)
 
 
-def _uvs(surface: mesh.Mesh) -> arrays.Floats:
-    return surface.box_uvs().astype(np.float32).ravel()
-
-
 def _is_as_made(data: bpy.types.Mesh) -> bool:
-    (vertices, faces), made = objects.geometry(data), _surface(data)
+    (vertices, faces), (made, uvs, _) = objects.geometry(data), _surface(data)
     same_counts = (len(vertices), len(faces)) == (len(made.vertices), len(made.faces))
     return (
         same_counts
         and np.allclose(vertices, made.vertices, rtol=1e-5, atol=1e-6)
-        and _has_only_its_own_layers(data)
+        and _has_only_its_own_layers(data, uvs)
     )
 
 
-def _has_only_its_own_layers(data: bpy.types.Mesh) -> bool:
+def _has_only_its_own_layers(data: bpy.types.Mesh, made_uvs: arrays.Floats) -> bool:
     """False once the artist has painted, weighted or unwrapped it, or given faces other materials."""
     names = {attribute.name for attribute in data.attributes if not attribute.name.startswith(".")}
     own = {"position", "UVMap", "custom_normal", "sharp_edge", "sharp_face"}
@@ -77,4 +87,4 @@ def _has_only_its_own_layers(data: bpy.types.Mesh) -> bool:
         return False
     uvs = np.empty(2 * len(data.loops), np.float32)
     data.uv_layers["UVMap"].uv.foreach_get("vector", uvs)
-    return np.allclose(uvs, _uvs(_surface(data)), atol=1e-6)
+    return np.allclose(uvs, made_uvs.ravel(), atol=1e-6)

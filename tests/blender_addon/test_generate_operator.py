@@ -64,7 +64,7 @@ def test_a_saved_piece_reopens_with_its_shapes(bpy, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "stool.blend"))
     root = bpy.data.objects["Stool 1"]
     assert world_points(bpy, *root.children) == pytest.approx(before)
-    assert (root["partwise"]["version"], len(child(root, "Seat").data["partwise"]["shape"])) == (1, 8)
+    assert (root["partwise"]["version"], len(child(root, "Seat").data["partwise"]["shape"])) == (2, 8)
 
 
 def test_a_render_job_runs_in_this_version_of_blender(bpy, tmp_path):

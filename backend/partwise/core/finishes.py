@@ -16,13 +16,13 @@ class Material(NamedTuple):
 
 
 MATERIALS = {
-    "oak": Material("wood", (186, 144, 98), 0.5, "oak"),
+    "oak": Material("wood", (180, 142, 98), 0.5, "oak"),
     "ash": Material("wood", (208, 178, 138), 0.52, "oak"),
     "beech": Material("wood", (206, 164, 118), 0.48, "beech"),
     "pine": Material("wood", (216, 176, 120), 0.5, "pine"),
     "teak": Material("wood", (150, 98, 54), 0.44, "walnut"),
-    "cherry": Material("wood", (146, 86, 52), 0.38, "beech"),
-    "walnut": Material("wood", (100, 68, 46), 0.42, "walnut"),
+    "cherry": Material("wood", (136, 86, 54), 0.38, "beech"),
+    "walnut": Material("wood", (98, 68, 42), 0.42, "walnut"),
     "fabric": Material("fabric", (146, 144, 140), 0.92, "weave", sheen=0.15),
     "linen": Material("fabric", (228, 222, 208), 0.9, "linen", sheen=0.1),
     "velvet": Material("velvet", (38, 84, 66), 0.8, "velvet", sheen=0.9),
@@ -50,13 +50,14 @@ COLOURS: dict[str, Rgb] = {
     "navy": (38, 52, 88), "purple": (102, 62, 124),
 }  # fmt: skip
 
-TURNINGS = ("", "vase", "bobbin", "spindle")  # profiles of a lathe, in core.details
+TURNINGS = ("vase", "bobbin", "spindle")  # profiles of a lathe, in core.details
+BARE = "bare"  # the superquadric itself, for a part that follows a scan or whose unit is not known
 
 
 class Finish(NamedTuple):
     material: str
     colour: Rgb  # the mean of what it shows
-    turning: str = ""
+    form: str = ""  # a turning, or BARE
 
     @classmethod
     def of(cls, material: str) -> "Finish":
@@ -73,15 +74,15 @@ class Finish(NamedTuple):
         return self.material.title() + ("" if own else f" {bytes(self.colour).hex()}")
 
     def to_json(self) -> dict[str, Any]:
-        turning = {"turning": self.turning} if self.turning else {}
-        return {"material": self.material, "colour": f"#{bytes(self.colour).hex()}"} | turning
+        form = {"form": self.form} if self.form else {}
+        return {"material": self.material, "colour": f"#{bytes(self.colour).hex()}"} | form
 
     @classmethod
     def from_json(cls, record: Any) -> "Finish":
-        material, turning = record["material"], record.get("turning", "")
-        if material not in MATERIALS or turning not in TURNINGS:
-            raise ValueError("a finish names a material or a turning that is not known")
-        return cls(material, from_hex(record["colour"]), turning)
+        material, form = record["material"], record.get("form", "")
+        if material not in MATERIALS or form not in ("", BARE, *TURNINGS):
+            raise ValueError("a finish names a material or a form that is not known")
+        return cls(material, from_hex(record["colour"]), form)
 
 
 def from_hex(text: str) -> Rgb:

@@ -59,14 +59,19 @@ class Mesh(NamedTuple):
         normals[order] = np.add.reduceat(vectors.take(others, axis=0) * (cosines > _CREASE)[:, None], starts)
         return unit(normals).reshape(-1, 3, 3)
 
-    def box_uvs(self) -> Floats:
+    def box_sides(self, weights: tuple[float, float, float] = (1, 1, 1)) -> Indices:
+        """(m,): the way that each most faces. X, Y and Z are 0 to 2, and their opposites 3 to 5."""
+        vectors = self.area_vectors() * weights
+        return np.hstack([vectors, -vectors]).argmax(axis=1)
+
+    def box_uvs(self, sides: Indices | None = None) -> Floats:
         """(m, 3, 2) in the mesh's units: each face is projected along the axis it most faces.
 
         U follows the longer side, as the grain of wood does.
         """
         by_length = np.argsort(-np.ptp(self.vertices, axis=0), kind="stable")
         others = np.array([by_length[by_length != axis] for axis in range(3)])
-        facing = np.abs(self.area_vectors()).argmax(axis=1)
+        facing = np.abs(self.area_vectors()).argmax(axis=1) if sides is None else sides % 3
         return self.vertices[:, others].reshape(-1, 2).take(3 * self.faces + facing[:, None], axis=0)
 
     def sample(self, count: int, random: np.random.Generator, values: np.ndarray | None = None) -> Floats:

@@ -10,25 +10,26 @@ import numpy as np
 from .arrays import Colours, Floats
 from .assembly import Assembly
 from .errors import PartwiseError
-from .finishes import COLOURS, FAMILIES, MATERIALS, SOFT, Finish, Rgb, from_hex
+from .finishes import BARE, COLOURS, FAMILIES, MATERIALS, SOFT, Finish, Rgb, from_hex
 from .superquadric import BEND, EXPONENTS, SIZE
 
 # What may be asked for: a material, or a family that leaves the choice to the seed.
 CHOICES = tuple(name for name in dict.fromkeys([*FAMILIES, *MATERIALS]) if name != "plain")
 
 _ZONES = {
-    "hardware": ("Handle", "Knob", "Caster", "Wheel", "Engine", "Canopy"),
+    "hardware": ("Handle", "Engine"),
+    "wheels": ("Caster", "Wheel", "Canopy"),
     "bedding": ("Mattress",),
     "pillows": ("Pillow",),
-    "cover": ("Cover", "Duvet", "Blanket"),
+    "cover": ("Cover",),
     "upholstery": ("Cushion",),
     "top": ("Top",),
     "fronts": ("Front", "Door"),
-    "frame": ("Leg", "Foot", "Runner", "Post", "Arm post", "Stretcher", "Column", "Spoke", "Apron"),
+    "frame": ("Leg", "Runner", "Post", "Arm post", "Stretcher", "Column", "Spoke", "Apron"),
 }
 _ZONE_OF = {role: zone for zone, roles in _ZONES.items() for role in roles}
 # In metres: a part of a seat that is thicker than this is upholstered.
-_PADDED = {"Seat": 0.0415, "Back": 0.0415, "Arm": 0.06, "Base": 0.06, "Side": 0.0415, "Panel": 0.06}
+_PADDED = {"Seat": 0.0415, "Back": 0.0415, "Arm": 0.0415, "Base": 0.06, "Side": 0.0415, "Panel": 0.06}
 _TUBE = 0.023  # metres: a thinner leg is metal
 
 _WOODS = {"oak": 5, "walnut": 4, "ash": 2, "teak": 2, "beech": 1.5, "cherry": 1, "pine": 1}
@@ -99,30 +100,32 @@ def dress(
             palette["body"] = palette["frame"]
     turning = choose.pick({"": 5, "vase": 2, "bobbin": 0.5})
     finishes = [
-        palette[zone]._replace(turning=_turning(role, shape, palette[zone], turning))
+        palette[zone]._replace(form=_turning(role, shape, palette[zone], turning))
         for zone, role, shape in zip(zones, piece.shape_roles(), piece.shapes, strict=True)
     ]
     return replace(piece, finishes=tuple(finishes))
 
 
 def dressed(piece: Assembly) -> Assembly:
-    """As it is, if it has finishes."""
+    """As it is, if it has finishes. Else it keeps its bare shapes."""
     if len(piece.finishes) == len(piece.shapes):
         return piece
-    return replace(piece, finishes=tuple(f._replace(turning="") for f in dress(piece, 0, ["oak"]).finishes))
+    return replace(piece, finishes=tuple(f._replace(form=BARE) for f in dress(piece, 0, ["oak"]).finishes))
 
 
 def dress_like(piece: Assembly, model: Assembly) -> Assembly:
     """A relative in the palette of the piece that it came from."""
     if not model.finishes:
         return piece
-    zones = zones_of(model)
+    zones, form = zones_of(model), BARE * all(finish.form == BARE for finish in model.finishes)
     by_role = dict(zip(zip(zones, model.shape_roles(), strict=True), model.finishes, strict=True))
-    by_zone = {zone: finish._replace(turning="") for (zone, _), finish in by_role.items()}
+    by_zone = {zone: finish._replace(form=form) for (zone, _), finish in by_role.items()}
     hard = next((by_zone[zone] for zone in ("body", "top", "frame") if zone in by_zone), None)
     by_zone = (dict.fromkeys(("body", "top", "fronts", "frame"), hard) if hard else {}) | by_zone
     wanted = zip(zones_of(piece), piece.shape_roles(), dress(piece).finishes, strict=True)
-    finishes = (by_role.get((zone, role)) or by_zone.get(zone, own) for zone, role, own in wanted)
+    finishes = (
+        by_role.get((zone, role)) or by_zone.get(zone, own._replace(form=form)) for zone, role, own in wanted
+    )
     return replace(piece, finishes=tuple(finishes))
 
 
@@ -142,7 +145,10 @@ def refinish(piece: Assembly, material: str = "", colour: str = "", seed: int = 
     elif family in ("stone", "glass") and "top" in zones:
         chosen = [zone == "top" for zone in zones]
     else:
-        hard = [z != "hardware" and f.family not in SOFT for z, f in zip(zones, piece.finishes, strict=True)]
+        hard = [
+            z not in ("hardware", "wheels") and f.family not in SOFT
+            for z, f in zip(zones, piece.finishes, strict=True)
+        ]
         kin = (family,) if family == "metal" else ("wood", "paint", "plastic", "plain")
         alike = [is_hard and f.family in kin for is_hard, f in zip(hard, piece.finishes, strict=True)]
         chosen = alike if any(alike) else hard
@@ -152,15 +158,13 @@ def refinish(piece: Assembly, material: str = "", colour: str = "", seed: int = 
     new = choose.finish(material or _dyeable(old), colour_of(colour))
     if material and not colour and old.family in SOFT and family != "leather":
         new = new._replace(colour=old.colour)
-    finishes = (
-        new._replace(turning=f.turning) if c else f for c, f in zip(chosen, piece.finishes, strict=True)
-    )
+    finishes = (new._replace(form=f.form) if c else f for c, f in zip(chosen, piece.finishes, strict=True))
     return replace(piece, finishes=tuple(finishes))
 
 
 def in_colours(piece: Assembly, colours: Colours) -> Assembly:
     """Each shape in one plain colour, (shapes, 3)."""
-    return replace(piece, finishes=tuple(Finish("plain", (r, g, b)) for r, g, b in colours.tolist()))
+    return replace(piece, finishes=tuple(Finish("plain", (r, g, b), BARE) for r, g, b in colours.tolist()))
 
 
 def shape_colours(piece: Assembly) -> Colours:
@@ -200,6 +204,8 @@ def _palette(piece: Assembly, zones: Sequence[str], choose: _Chooser) -> dict[st
     legs = [2 * s[SIZE].min() for r, s in zip(roles, piece.shapes, strict=True) if r in ("Leg", "Runner")]
     tubular = "Caster" in roles or ("Spoke" in roles and is_seat) or max(legs, default=1) < _TUBE
     wood, metal = choose.finish("wood"), choose.finish("metal")
+    if "Caster" in roles and metal.material == "brass":
+        metal = Finish.of("chrome")
     shell = is_seat and tubular and "upholstery" not in zones
     body = choose.finish("plastic") if shell and choose.chance(0.5) else wood
     if not tubular and choose.chance(0.3 if piece.category in ("cabinet", "shelf") else 0.12):
@@ -218,6 +224,7 @@ def _palette(piece: Assembly, zones: Sequence[str], choose: _Chooser) -> dict[st
         "fronts": wood if choose.chance(0.3) else body,
         "frame": metal if tubular else body,
         "hardware": metal if tubular else choose.finish(choose.pick({"brass": 1, "metal": 2})),
+        "wheels": Finish("plastic", COLOURS["black"]),
         "upholstery": upholstery,
         "bedding": sheets,
         "pillows": sheets if "Mattress" in roles else accent,

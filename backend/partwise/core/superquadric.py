@@ -97,7 +97,7 @@ def tessellate(shape: Floats, resolution: int = 2) -> Mesh:
     unit[:2, :-2] = (radii[:, None] * _signed_power(_circle(segments), section)[:, None]).reshape(2, -1)
     unit[2] = np.append(heights.repeat(segments), (-1, 1))
     return Mesh(
-        np.column_stack(deform(shape, *unit * shape[SIZE, None])), _faces(len(radii), segments).copy()
+        np.column_stack(deform(shape, *unit * shape[SIZE, None])), ring_faces(len(radii), segments).copy()
     )
 
 
@@ -108,7 +108,7 @@ def _circle(segments: int) -> Floats:
 
 
 @cache
-def _faces(rings: int, segments: int) -> Indices:
+def ring_faces(rings: int, segments: int) -> Indices:
     """Of rings of vertices that are followed by the bottom pole and the top one."""
     here = np.arange(rings * segments).reshape(-1, segments)
     ahead = np.roll(here, -1, axis=1)

@@ -10,17 +10,19 @@ from plyfile import PlyData, PlyElement
 
 from ..core.arrays import Colours, Floats
 from ..core.assembly import Assembly
-from ..core.capture import Capture, to_linear
+from ..core.capture import Capture
+from ..core.details import surfaces
 from ..core.errors import PartwiseError
 from ..core.files import whole_file
-from ..core.finishes import MATERIALS, Finish
+from ..core.finishes import Finish
 from ..core.mesh import Mesh
 from ..core.palettes import dressed, in_colours
 from ..core.results import Completion, Decomposition
 from ..core.rooms import Room
-from ..core.transforms import translation
+from ..core.transforms import scaling, translation
 from ..geometry.points import bounds
 from .glb import TO_Y_UP, Glb, Material, png
+from .materials import in_tiles, material_of
 
 _ORIGIN = np.zeros(3)
 _PLY_TYPES = {"f": "f8", "b": "u1", "u": "u1", "i": "i4"}
@@ -56,7 +58,7 @@ def _primitives(capture: Capture) -> Iterator[tuple[Mesh, Material, Floats | Non
         material = Material("Scan", colour_map=png(texture.image))
         yield Mesh(vertices, faces[texture.faces]), material, texture.uvs, None
     if bare.any():
-        material = _material(Finish.of("plain")) if capture.colours is None else Material("Scan")
+        material = material_of(Finish.of("plain")) if capture.colours is None else Material("Scan")
         yield Mesh(vertices, faces[bare]), material, capture.uvs, capture.colours
 
 
@@ -101,16 +103,14 @@ def _unskewed(poses: Floats) -> Floats:
     return exact
 
 
-def _material(finish: Finish) -> Material:
-    kind, colour = MATERIALS[finish.material], to_linear(np.array(finish.colour)).tolist()
-    return Material(finish.name, tuple(colour), kind.roughness, kind.metallic)
-
-
 def _add_shapes(glb: Glb, piece: Assembly, prefix: str = "", unit: float = 1) -> list[int]:
-    looks = zip(piece.shape_names(), piece.shape_meshes(), dressed(piece.scaled(unit)).finishes, strict=True)
-    return [
-        glb.mesh(prefix + name, mesh, _material(finish), uvs=mesh.box_uvs()) for name, mesh, finish in looks
-    ]
+    true, numbers = piece.scaled(unit), []
+    for name, (mesh, uvs, _), finish in zip(
+        piece.shape_names(), surfaces(true), dressed(true).finishes, strict=True
+    ):
+        own = mesh.moved(scaling(1 / unit))
+        numbers.append(glb.mesh(prefix + name, own, material_of(finish), uvs=in_tiles(uvs, finish)))
+    return numbers
 
 
 def write_room_glb(path: Path, room: Room) -> None:
