@@ -41,8 +41,8 @@ PAPER = SpaVaeConfig(
 PRODUCT = SpaVaeConfig(
     categories=("chair", "table", "sofa", "stool", "bench", "bed", "shelf", "cabinet", "airplane"),
     roles=(
-        ("Seat", 2, 6), ("Top", 3, 3), ("Back", 2, 2), ("Leg", 3, 6), ("Apron", 2, 3), ("Stretcher", 2, 3),
-        ("Runner", 2, 2), ("Post", 1, 2), ("Rail", 3, 8), ("Slat", 2, 8), ("Arm", 2, 2), ("Arm post", 1, 2),
+        ("Seat", 2, 6), ("Top", 3, 3), ("Back", 2, 2), ("Leg", 3, 6), ("Apron", 3, 3), ("Stretcher", 3, 3),
+        ("Runner", 2, 2), ("Post", 1, 2), ("Rail", 4, 8), ("Slat", 2, 8), ("Arm", 2, 2), ("Arm post", 2, 2),
         ("Column", 1, 1), ("Spoke", 1, 3), ("Caster", 1, 3), ("Base", 2, 2), ("Cushion", 2, 4),
         ("Pillow", 1, 2), ("Mattress", 1, 2), ("Cover", 2, 2), ("Headboard", 1, 1), ("Rung", 1, 4),
         ("Side", 2, 2), ("Panel", 2, 4), ("Shelf", 6, 8), ("Bottom", 1, 1), ("Divider", 1, 2),

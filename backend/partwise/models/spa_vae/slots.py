@@ -86,7 +86,8 @@ class Layout:
         low = torch.where(present[..., :1], centres - reach, 0).amin(dim=1)
         mirrored = torch.where(present.all(dim=-1), centres[..., 0] + reach[..., 0], 0).amax(dim=1)
         seat, mattress = self.pose_roles.index("Seat"), self.pose_roles.index("Mattress")
-        seat_height = (centres[:, seat, 2] + sizes[:, seat, 2]) * present[:, seat, 0]
+        upright = slots.rotations[:, seat, 2].abs().round()  # which of a tilted seat's axes is its thickness
+        seat_height = (centres[:, seat, 2] + (upright * sizes[:, seat]).sum(dim=1)) * present[:, seat, 0]
         overall = [high[:, 0] + torch.maximum(-low[:, 0], mirrored), high[:, 1] - low[:, 1], high[:, 2]]
         bed = 2 * sizes[:, mattress, :2].sort(dim=1).values * present[:, mattress, :1]
         return torch.column_stack([*overall, seat_height, bed])

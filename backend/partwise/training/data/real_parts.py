@@ -1,9 +1,8 @@
-"""Real meshes as pieces with known parts: decomposed, and filed in the generator's slots."""
+"""A user's meshes as pieces with known parts: decomposed, and filed in the generator's slots."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from ...core.mesh import Mesh
 from ...core.results import Decomposition
 from ...core.superquadric import SIZE
 from ...core.transforms import MIRROR, scaling
-from ...geometry.distance import part_distances
-from ...geometry.points import diagonal, grounding
-from ...geometry.solid import Solid
 from ...models.spa_vae.slots import Layout
 from ...parts import joinery
 from ...parts.decomposition.pipeline import decompose_canonical
@@ -25,8 +21,6 @@ from ...scans.canonical import canonical_shape
 from .corpus import Corpus
 
 _DETAIL = 4
-_LARGEST_ERROR = 0.005  # of the diagonal, on average: a worse fit looks lumpy
-_STRANGEST = 0.3  # metres by which a part's box may differ from all that the programs put in its slot
 _TWIN, _TOGETHER = 0.03, 0.1  # metres
 
 
@@ -35,24 +29,12 @@ def decomposed(mesh: Mesh) -> Decomposition:
     return decompose_canonical(*canonical_shape(mesh, "z", random), mesh.vertices, _DETAIL, random)
 
 
-def clean_records(
-    mesh: Mesh, category: str, layout: Layout, examples: Corpus, copies: int
-) -> Iterator[Corpus]:
-    """As `records`; but none, unless the parts are as good as the programs' own."""
-    mesh = mesh.moved(grounding(mesh.vertices))
-    found = replace(decomposed(mesh).assembly, category=category)
-    piece, strangeness = _filed(found, layout, examples)
-    plain = strangeness < _STRANGEST and _error(found, mesh, np.random.default_rng(0)) < _LARGEST_ERROR
-    if plain and len(piece.poses) >= 3 and joinery.is_sound(piece):
-        yield from _resized(piece, layout, copies)
-
-
 def records(piece: Assembly, layout: Layout, examples: Corpus, copies: int) -> Iterator[Corpus]:
     """Differently sized copies of a piece that stands at the origin.
 
     `examples` are program pieces. They show which kind of part each slot holds.
     """
-    return _resized(_filed(piece, layout, examples)[0], layout, copies)
+    return _resized(_filed(piece, layout, examples), layout, copies)
 
 
 def _resized(piece: Assembly, layout: Layout, copies: int) -> Iterator[Corpus]:
@@ -63,19 +45,8 @@ def _resized(piece: Assembly, layout: Layout, copies: int) -> Iterator[Corpus]:
             yield layout.to_record(resized(piece, size * np.exp(random.normal(0, 0.09, 3))))
 
 
-def _error(piece: Assembly, mesh: Mesh, random: np.random.Generator) -> float:
-    size = diagonal(mesh.vertices)
-    outer = Solid.of_mesh(mesh.moved(scaling(1 / size)), random).surface[::10] * size
-    return (
-        np.abs(part_distances(piece.shapes[piece.assignment], piece.poses, outer).min(axis=0)).mean() / size
-    )
-
-
-def _filed(piece: Assembly, layout: Layout, examples: Corpus) -> tuple[Assembly, float]:
-    """With the roles of its slots, in their order, and each twin right after the part it mirrors.
-
-    Also returns how strange its strangest part is there.
-    """
+def _filed(piece: Assembly, layout: Layout, examples: Corpus) -> Assembly:
+    """With the roles of its slots, in their order, and each twin right after the part it mirrors."""
     own = boxes(piece)
     mirrored = np.abs(own[:, None] * (-1, 1, 1, 1, 1, 1) - own).sum(axis=2) < _TWIN
     has_twin = mirrored.any(axis=1) & (np.abs(own[:, 0]) > _TWIN / 2)
@@ -93,7 +64,7 @@ def _filed(piece: Assembly, layout: Layout, examples: Corpus) -> tuple[Assembly,
             roles.append(layout.pose_roles[slot])
     groups = piece.assignment[parts] * len(roles) + [roles.index(role) for role in roles]
     filed = piece.with_parts(piece.shapes[piece.assignment[parts]], np.array(poses), tuple(roles), groups)
-    return joinery.finish(filed), max(costs[row, slot] for slot, row in rows.items())
+    return joinery.finish(filed)
 
 
 def _rows_by_slot(costs: Floats, shapes: Indices, layout: Layout) -> dict[int, int]:

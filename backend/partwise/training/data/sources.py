@@ -24,7 +24,7 @@ SHARES = {
     "chair": 0.3, "table": 0.21, "sofa": 0.11, "bed": 0.09, "airplane": 0.025,
     "stool": 0.055, "bench": 0.055, "shelf": 0.055, "cabinet": 0.1,
 }  # fmt: skip
-_LOOSE_SHARES = {"table": 0.47, "bed": 0.2, "chair": 0.23, "sofa": 0.1}
+_LOOSE_SHARES = {"table": 0.38, "bed": 0.2, "chair": 0.17, "sofa": 0.17, "cabinet": 0.08}
 _HOLLOW = ("Base", "Carcass")
 _DISPENSABLE = ("Stretcher", "Apron", "Slat", "Cushion", "Pillow", "Mattress", "Cover", "Handle", "Panel")
 

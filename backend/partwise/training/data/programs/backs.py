@@ -70,7 +70,7 @@ def _frame(s: Sketch, back: Back, sag: float, low_rail: bool, capped: float = 0.
 
 
 def _uprights(s: Sketch, back: Back, count: int, rods: bool, low_rail: bool, capped: float) -> None:
-    sag = s.maybe(0.65, 0.012, 0.035)
+    sag = s.maybe(0.65, 0.012, 0.05)
     bottom, top = _frame(s, back, sag, low_rail, capped)
     pitch = 2 * back.post_x / (count + 1)
     rod = min(s.between(0.011, 0.017), 0.65 * back.post)
@@ -85,7 +85,7 @@ def _uprights(s: Sketch, back: Back, count: int, rods: bool, low_rail: bool, cap
 
 def spindles(s: Sketch, back: Back) -> None:
     count = s.count(4, 7) if back.x < 0.35 else min(round(back.x / s.between(0.05, 0.07)), 14)
-    _uprights(s, back, count, True, s.chance(0.4 * (not back.flare)), 0.9 if back.flare else 0.45)
+    _uprights(s, back, count, True, s.chance(0.4 * (back.section != ROUND)), 0.65)
 
 
 def slats(s: Sketch, back: Back) -> None:
@@ -115,10 +115,10 @@ def ladder(s: Sketch, back: Back) -> None:
 
 def panel(s: Sketch, back: Back) -> None:
     """A board or a pad between two posts."""
-    height = back.height * s.between(0.28, 0.92)
+    height = back.height * s.between(0.33, 0.95)
     thickness = max(s.between(0.046, 0.06), back.post + 0.014) if back.padded else 0
     _posts(s, back, -0.03 if back.padded else PROUD)
-    _across(s, "Back", back, back.height - height / 2, height, min(s.maybe(0.75, 0.015, 0.07), 0.33 * back.post_x), thickness,
+    _across(s, "Back", back, back.height - height / 2, height, min(s.maybe(0.8, 0.015, 0.09), 0.38 * back.post_x), thickness,
             s.between(0.2, 0.45) if back.padded else SHARP, (back.post / 2 + 0.008) * back.padded)  # fmt: skip
 
 
@@ -133,16 +133,17 @@ def medallion(s: Sketch, back: Back) -> None:
 
 def slab(s: Sketch, back: Back) -> None:
     """A flat back, as wide as the seat; it may curve back towards its top."""
+    free = not s.labels().arms  # arms need its edges where they expect them
     thickness = s.between(0.046, 0.11) if back.padded else s.between(0.016, 0.036)
-    edges, narrowing = s.between(0.08, 0.35) if back.padded else SHARP, s.maybe(0.5, -0.18, 0.1)
+    edges, narrowing = s.between(0.08, 0.35) if back.padded else SHARP, s.maybe(0.6 * free, -0.17, 0.1)
     width = 2 * (back.x - PROUD) / (1 - narrowing)
     s.rod("Back", back.at(0, -0.012), back.at(0, back.height), thickness, width=width, ends=edges,
-          section=max(edges, s.maybe(0.5, 0.1, 0.3)), taper=narrowing, bend=s.maybe(0.4, 0.04, 0.16))  # fmt: skip
+          section=max(edges, s.maybe(0.5, 0.1, 0.3)), taper=narrowing, bend=s.maybe(0.55 * free, -0.08, 0.16))  # fmt: skip
 
 
 def shell(s: Sketch, back: Back) -> None:
     """One curved sheet that rises from the seat."""
-    sag, height = back.x * s.between(0.1, 0.42), back.height + 0.03
+    sag, height = back.x * s.between(0.1, 0.5), back.height + 0.03
     thickness = s.between(0.046, 0.065) if back.padded else s.between(0.014, 0.03)
     s.box("Back", back.at(0, height / 2 - 0.03), (2 * back.x, thickness, height), axis="x", bend=-sag / back.x,
           edges=s.between(0.15, 0.55), outline=0.25, lean=back.lean)  # fmt: skip
@@ -152,10 +153,10 @@ def pad(s: Sketch, back: Back) -> None:
     """An office chair's back: a pad on a spine, perhaps with a headrest."""
     gap = s.between(0.02, 0.38 * back.height if back.height < 0.55 else 0.1)
     thickness = s.between(0.046, 0.085) if back.padded else s.between(0.02, 0.034)
-    half, height = back.x * s.between(0.72, 1.02), back.height - gap
+    half, height = back.x * s.between(0.78, 1.05), back.height - gap
     s.box("Back", back.at(0, gap + height / 2, -0.01), (2 * half, thickness, height), axis="x",
           bend=-s.between(0.03, 0.22), edges=s.between(0.25, 0.7), outline=0.4, lean=back.lean)  # fmt: skip
-    headrest = s.maybe(0.35, 0.12, 0.18) if back.height > 0.52 and back.padded else 0
+    headrest = s.maybe(0.25, 0.12, 0.18) if back.height > 0.52 and back.padded else 0
     reach = back.height + 0.3 * headrest if headrest else gap + height / 2
     behind = thickness / 2 - 0.008
     s.rod("Post", back.at(0, -0.015, 0), back.at(0, reach, behind), 0.026, width=s.between(0.05, 0.09),
@@ -171,7 +172,7 @@ FRAMED = (*OPEN.values(), splat, panel)  # these have a post on either side
 
 def arms(s: Sketch, back: Back, x: float, front: float, styles: dict[str, float]) -> None:
     """Beside a seat of half width `x`. A "rest" joins the back's posts; a "wing" rises to the back."""
-    rise, bar = min(s.between(0.17, 0.27), 0.75 * back.height), min(back.bar, 0.04) - PROUD
+    rise, bar = min(s.between(0.14, 0.25), 0.85 * back.height), min(back.bar, 0.04) - PROUD
     style = s.pick(styles)
     post, rear, level = back.at(back.post_x, rise)
     if style in ("side", "wing"):
@@ -182,12 +183,12 @@ def arms(s: Sketch, back: Back, x: float, front: float, styles: dict[str, float]
               edges=s.between(0.1, 0.35), outline=0.25)  # fmt: skip
         return
     at = x - bar / 2 - PROUD if style == "rest" else x + bar / 4
-    ahead = front + s.between(0.03, 0.11)
+    ahead = front + s.between(0.02, 0.16)
     behind = rear if style == "rest" else back.y - s.between(0.04, 0.1)
-    out = s.maybe(0.6, 0.01, 0.04)
+    out, swept = s.maybe(0.7, 0.01, 0.06), s.maybe(0.5, -0.02, 0.06)
     for y in {"rest": [ahead], "loop": [ahead, behind], "tee": [(ahead + behind) / 2]}[style]:
-        s.rod("Arm post", (at, y, back.z - 0.014), (at + out, y, level), bar, section=back.section)
+        s.rod("Arm post", (at, y, back.z - 0.014), (at + out, y + swept * (y == ahead), level), bar, section=back.section)
     tail = (post, behind, level) if style == "rest" else (at + out, behind + bar, level)
-    s.rod("Arm", tail, (at + out, ahead - s.between(0.025, 0.04), level), s.between(0.018, 0.036),
+    s.rod("Arm", tail, (at + out, ahead + swept - s.between(0.025, 0.04), level), s.between(0.018, 0.036),
           width=bar + s.between(0.006, 0.035), section=s.pick({back.section: 1, 0.4: 1}), ends=0.12,
           towards=UP)  # fmt: skip

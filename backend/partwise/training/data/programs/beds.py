@@ -73,7 +73,7 @@ def _posted(s: Sketch, x: float, y: float, head: str, canopy: bool) -> None:
     bar, section = s.between(0.045, 0.08), s.pick({SHARP: 2, ROUND: 1})
     floor = s.between(0.12, 0.26)
     deck, wide, long = floor + s.between(0.09, 0.17), x + bar / 2 + 0.004, y + bar / 2 + 0.014
-    s.block("Base", around(wide + 0.012), around(long + 0.008), (floor, deck))
+    s.block("Base", around(wide + 0.012), around(long + 0.004), (floor, deck))
     top = _bedding(s, x, y, [deck], s.between(0.17, 0.27))
     crest, foot = top + s.between(0.3, 0.75), s.maybe(0.55, top + 0.02, top + 0.25)
     finial, tall = s.between(0.006, 0.07), s.between(1.85, 2.25)
@@ -113,7 +113,7 @@ def _bunk(s: Sketch, x: float, y: float, head: str) -> None:
     for at in (long, -long):
         s.rod("Leg", (wide, at, 0), (wide, at, levels[1] + guard + 0.02), bar, section=section)
     for deck in levels:
-        s.block("Base", around(wide + 0.012), around(long + 0.008), (deck - 0.11, deck))
+        s.block("Base", around(wide + 0.016), around(long + 0.004), (deck - 0.11, deck))
         for at in (long, -long):
             if head == "panel":
                 s.block(
@@ -122,7 +122,7 @@ def _bunk(s: Sketch, x: float, y: float, head: str) -> None:
             for up in (guard - 0.035, guard / 2) if head == "slatted" else ():
                 s.box("Rail", (0, at, deck + up), (2 * wide, 0.024, 0.07), axis="x")
     s.box("Apron", (wide, 0, levels[1] + guard - 0.04), (0.024, 2 * long, 0.07), axis="y")
-    out, near = s.pick({-1: 1, 1: 1}) * (wide + 0.022), 0.14 - y
+    out, near = s.pick({-1: 1, 1: 1}) * (wide + 0.02), 0.14 - y
     for at in (near, near + 0.38):
         s.rod("Post", (out, at, 0), (out, at, levels[1] + guard + 0.004), 0.05, width=0.03, single=True)
     for step in range(1, 5):
@@ -136,7 +136,7 @@ def _day(s: Sketch, x: float, y: float, head: str) -> None:
     deck = floor + s.between(0.09, 0.14)
     top = deck + s.between(0.13, 0.2)
     crest = top + s.between(0.28, 0.45)
-    s.block("Base", around(wide + 0.008), around(deep + 0.012), (floor, deck))
+    s.block("Base", around(wide + 0.008), around(deep + 0.004), (floor, deck))
     s.block("Mattress", around(x), around(y), (deck - 0.02, top), edges=0.25, outline=0.1)
     s.block("Cover", around(x - 0.3), around(y + 0.012), (deck + 0.02, top + 0.02), edges=0.25, outline=0.06)
     for at in (deep, -deep):

@@ -5,14 +5,14 @@ from functools import partial
 
 from . import backs, sofas, supports
 from .backs import Back, Style
-from .sketch import ROUND, SHARP, Sketch, Span
+from .sketch import ROUND, SHARP, Sketch, Span, Vector
 from .supports import Deck, Support
 
 _FAMILIES = {
-    "dining": 10, "windsor": 0.9, "shell": 3.2, "office": 3.8, "lounge": 2.6, "tub": 1.5, "club": 1.3,
-    "wing": 0.8, "rocking": 0.6, "folding": 0.6, "child": 0.5,
+    "dining": 12, "windsor": 0.6, "shell": 4, "office": 3.6, "lounge": 2.3, "tub": 1.3, "club": 0.5,
+    "wing": 0.5, "rocking": 0.3, "folding": 0.35, "child": 0.4,
 }  # fmt: skip
-_BACKS = {"solid": 6.5, "slat": 1.6, "spindle": 0.9, "ladder": 1.5, "cross": 0.45}
+_BACKS = {"solid": 6.5, "slat": 1.9, "spindle": 0.9, "ladder": 1.5, "cross": 0.45}
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class _Chair:
     solid_backs: dict[Style, float]
     bar: float
     section: float
-    arms: float = 0.3  # the chance of them
+    arms: float = 0.38  # the chance of them
     padding: float = 0.45
-    width: Span = (0.37, 0.54)
-    seat: Span = (0.39, 0.52)
+    width: Span = (0.35, 0.58)
+    seat: Span = (0.39, 0.51)
     back: Span = (0.28, 0.68)
-    lean: Span = (0.0, 0.28)
+    lean: Span = (-0.02, 0.34)
     outline: Span = (SHARP, 0.25)
     slope: float = 0
     flare: float = 0
@@ -46,10 +46,17 @@ def chair(s: Sketch) -> None:
         _build(s, plans[family](s))
 
 
-def seat(s: Sketch, size: tuple[float, float, float], top: float, outline: float, slope: float = 0) -> float:
+def seat(
+    s: Sketch, size: Vector, top: float, outline: float, slope: float = 0, narrowing: float = 0
+) -> float:
     """Draws the seat, padded if it is thick. Returns the share of it that is flat beneath."""
     edges = s.between(0.15, 0.45) if size[2] > 0.04 else s.pick({SHARP: 1, 0.3: 1})
-    s.box("Seat", (0, 0, top - size[2] / 2), size, edges=edges, outline=outline, lean=slope)
+    centre = 0, 0, top - size[2] / 2
+    if narrowing:  # only a shape's own z axis tapers, and its two exponents then change places
+        s.box("Seat", centre, size, axis="y", edges=outline, outline=min(edges, 0.25), taper=(0, -narrowing),
+              lean=slope)  # fmt: skip
+    else:
+        s.box("Seat", centre, size, edges=edges, outline=outline, lean=slope)
     return 2 ** (-outline / 2) * (1 - 0.1 * edges) - 0.01
 
 
@@ -58,38 +65,32 @@ def seat_thickness(s: Sketch, padded: bool, thickest: float = 0.12) -> float:
 
 
 def _build(s: Sketch, plan: _Chair) -> None:
-    kind, padded, armed = (
-        s.choose("back", _BACKS),
-        s.switch("upholstered", plan.padding),
-        s.switch("arms", plan.arms),
-    )
-    style = backs.OPEN.get(kind) or s.pick(plan.solid_backs)
+    kind, padded = s.choose("back", _BACKS), s.switch("upholstered", plan.padding)
+    armed, style = s.switch("arms", plan.arms), backs.OPEN.get(kind) or s.pick(plan.solid_backs)
     framed, outline = style in backs.FRAMED, s.between(*plan.outline)
-    width = s.between(*plan.width) + 0.03 * armed + 0.05 * outline * framed
-    depth, top = min(max(width * s.between(0.84, 1.16), 0.37), 0.68), s.between(*plan.seat)
-    thickness = seat_thickness(s, padded, 0.09 if kind != "solid" else 0.13)
-    flat = seat(s, (width, depth, thickness), top, outline, plan.slope)
-    plan.support(
-        s,
-        Deck(flat * width / 2, flat * depth / 2, top - 0.85 * thickness, plan.bar, plan.section, plan.slope),
-    )
-    x = width / 2 * (flat if framed or style is backs.slab else 1 - 0.12 * outline)
-    rear = depth / 2 * flat - plan.bar / 2 if framed or style is backs.slab else depth / 2 - 0.02
-    height = max(s.between(*plan.back), 0.4 * (kind != "solid" or style is backs.medallion))
-    level = top - min(thickness / 4, 0.012) - plan.slope * rear
-    back = Back(x, rear, level, height, s.between(*plan.lean), plan.bar, plan.section, padded, plan.flare)
+    width = s.about(*plan.width) + 0.03 * armed + 0.05 * outline * framed
+    depth, top = min(max(width * s.about(0.74, 1.2), 0.35), 0.72), s.between(*plan.seat)
+    thickness = seat_thickness(s, padded, 0.08 if kind != "solid" else 0.12)
+    narrowing = s.maybe(0.6, 0.04, 0.15) if s.labels().base == "legs" and outline < 0.3 else 0
+    flat = seat(s, (width, depth, thickness), top, outline, plan.slope, narrowing)
+    x, y, tucked = flat * width / 2, flat * depth / 2, 1 - s.maybe(0.3 * (not framed), 0.03, 0.14)
+    under = top - 0.85 * thickness
+    plan.support(s, Deck(tucked * x, tucked * y, under, plan.bar, plan.section, plan.slope, narrowing))
+    square = framed or style is backs.slab
+    half = (x if square else width / 2 * s.between(0.85, 1.05)) * (1 - narrowing)
+    rear = (y - plan.bar / 2 if square else depth / 2 - 0.02) - s.maybe(0.5 * (not framed), 0, 0.03)
+    height = max(s.about(*plan.back), 0.36 * (kind != "solid" or style is backs.medallion))
+    level, flare = top - min(thickness / 4, 0.012) - plan.slope * rear, plan.flare or s.maybe(0.4 * framed, 0.03, 0.2)
+    back = Back(half, rear, level, height, s.about(*plan.lean), plan.bar, plan.section, padded, flare)
     style(s, back)
+    sides = 1.5 * (style in (backs.slab, backs.shell) and not narrowing)
+    loops = 2.5 * (outline < 0.5 and not narrowing)
     if armed and framed:
-        backs.arms(s, back, x, -flat * depth / 2, {"rest": 6, "loop": 1.5 * (outline < 0.3)})
+        backs.arms(s, back, x * (1 + narrowing / 2), -y, {"rest": 9, "loop": loops})
     elif armed:
-        sides = 1.5 * (style in (backs.slab, backs.shell))
-        styles = {
-            "loop": 2.5 * (outline < 0.5),
-            "tee": 2.5 * (style is backs.pad) + 0.1,
-            "side": sides,
-            "wing": sides,
-        }
-        backs.arms(s, back, width / 2 - 0.012, -flat * depth / 2, styles)
+        styles = {"loop": loops, "tee": 2.5 * (style is backs.pad) + 0.1, "side": sides, "wing": sides}
+        styles["rest"] = 3 * (style is backs.slab)
+        backs.arms(s, back, width / 2 - 0.012, -y, styles)
 
 
 def _timber(s: Sketch) -> tuple[float, float]:
@@ -100,18 +101,19 @@ def _tube(s: Sketch) -> tuple[float, float]:
     return s.between(0.017, 0.026), s.pick({ROUND: 4, SHARP: 1})
 
 
-_bare_legs = partial(supports.four_legs, aprons=0.08, stretchers=0.2)
+_bare_legs = partial(supports.four_legs, aprons=0.08, stretchers=0.1)
 
 
 def _dining(s: Sketch) -> _Chair:
-    base = s.choose("base", {"legs": 15, "sled": 1, "cantilever": 1.7, "panels": 0.4})
+    base = s.choose("base", {"legs": 15, "sled": 0.8, "cantilever": 1.5, "panels": 0.25})
     steel = base in ("sled", "cantilever") or s.chance(0.22)
     support = _bare_legs if steel and base == "legs" else supports.BASES[base]
-    solid: dict[Style, float] = {backs.panel: 4.5, backs.slab: 4.5, backs.medallion: 0.8, backs.splat: 0.7}
+    solid: dict[Style, float] = {backs.panel: 3, backs.slab: 5.5, backs.medallion: 0.8, backs.splat: 0.7}
     outline = (0.5, ROUND) if base == "legs" and s.chance(0.12) else (SHARP, 0.25)
     high = base == "legs" and s.chance(0.07)
     return _Chair(support, solid, *(_tube(s) if steel else _timber(s)), outline=outline,
-                  seat=(0.55, 0.72) if high else (0.39, 0.52), back=(0.28, 0.52 if steel or high else 0.72))  # fmt: skip
+                  seat=(0.55, 0.72) if high else (0.39, 0.51), back=(0.22, 0.56 if steel or high else 0.76),
+                  slope=s.maybe(0.3 * (base != "panels"), 0.02, 0.1))  # fmt: skip
 
 
 def _windsor(s: Sketch) -> _Chair:
@@ -122,26 +124,27 @@ def _windsor(s: Sketch) -> _Chair:
 
 def _shell(s: Sketch) -> _Chair:
     base = s.choose("base", {"legs": 6, "sled": 1, "cantilever": 1.3, "pedestal": 1.3, "star": 1})
+    slope = s.maybe(0.6 * (base != "cantilever"), 0.03, 0.16)
     legs = partial(_bare_legs, stance=s.pick({"splayed": 3, "": 1}))
     support = {"legs": legs, "cantilever": supports.folded_sheet}.get(base, supports.BASES[base])
     return _Chair(support, {backs.shell: 4, backs.slab: 2, backs.pad: 0.5}, s.between(0.016, 0.034), ROUND,
-                  arms=0.25, padding=0.3, width=(0.4, 0.6), back=(0.3, 0.55), lean=(0.08, 0.36),
+                  arms=0.25, padding=0.3, width=(0.38, 0.66), back=(0.24, 0.62), lean=(0.03, 0.36), slope=slope,
                   outline=(0.2, 0.6))  # fmt: skip
 
 
 def _office(s: Sketch) -> _Chair:
     support = supports.BASES[s.choose("base", {"casters": 5, "star": 1})]
     return _Chair(support, {backs.pad: 3.5, backs.slab: 1, backs.shell: 1}, s.between(0.024, 0.038), 0.5,
-                  arms=0.65, padding=0.85, width=(0.43, 0.55), seat=(0.42, 0.56), back=(0.36, 0.76),
-                  lean=(0.02, 0.26), outline=(0.2, 0.55))  # fmt: skip
+                  arms=0.65, padding=0.85, width=(0.4, 0.6), seat=(0.4, 0.55), back=(0.3, 0.84),
+                  lean=(0.0, 0.34), slope=s.maybe(0.4, 0.02, 0.1), outline=(0.2, 0.55))  # fmt: skip
 
 
 def _lounge(s: Sketch) -> _Chair:
-    base = s.choose("base", {"legs": 4, "sled": 1.6, "cantilever": 1.3, "star": 1})
+    base = s.choose("base", {"legs": 4, "sled": 1.6, "cantilever": 0.9, "star": 1})
     support = _bare_legs if base == "legs" else supports.BASES[base]
     return _Chair(support, {backs.slab: 5, backs.shell: 1.5, backs.panel: 1}, s.between(0.022, 0.05),
-                  s.pick({SHARP: 1, ROUND: 1}), arms=0.6, padding=0.72, width=(0.48, 0.78), seat=(0.3, 0.4),
-                  back=(0.4, 0.82), lean=(0.2, 0.58), slope=s.maybe(0.75, 0.04, 0.2))  # fmt: skip
+                  s.pick({SHARP: 1, ROUND: 1}), arms=0.6, padding=0.72, width=(0.44, 0.76), seat=(0.3, 0.4),
+                  back=(0.38, 0.92), lean=(0.2, 0.58), slope=s.maybe(0.75, 0.04, 0.2))  # fmt: skip
 
 
 def _rocking(s: Sketch) -> _Chair:
@@ -165,7 +168,7 @@ def _child(s: Sketch) -> _Chair:
 
 def _tub(s: Sketch) -> None:
     """A back that curves round into the arms."""
-    width, depth, top = s.between(0.48, 0.72), s.between(0.46, 0.64), s.between(0.38, 0.5)
+    width, depth, top = s.about(0.46, 0.72), s.about(0.46, 0.64), s.between(0.38, 0.5)
     base = s.choose("base", {"legs": 4, "pedestal": 1.2, "star": 1.5, "casters": 0.5, "plinth": 0.8})
     thickness, wall = top - 0.06 if base == "plinth" else s.between(0.07, 0.2), s.between(0.046, 0.1)
     outline = s.between(0.4, 0.55)
@@ -174,7 +177,7 @@ def _tub(s: Sketch) -> None:
     special: dict[str, Support] = {"legs": _bare_legs, "plinth": partial(supports.plinth, outline=outline)}
     (special.get(base) or supports.BASES[base])(s, deck)
     bottom, rise, lean = top - 0.8 * thickness, s.between(0.17, 0.26), s.between(0.05, 0.22)
-    height = rise + 0.02 + s.maybe(0.8, 0.05, 0.45) + top - bottom
+    height = rise + 0.02 + s.maybe(0.88, 0.08, 0.52) + top - bottom
     behind, arm = depth / 2 + lean * height / 2 - 0.02, top + rise - bottom
     s.box("Back", (0, behind, bottom + height / 2), (width + wall / 2, wall, height), axis="x",
           bend=-s.between(0.3, 0.42), edges=0.25, outline=0.3, lean=lean)  # fmt: skip

@@ -42,6 +42,10 @@ class Sketch:
     def between(self, low: float, high: float) -> float:
         return self._random.uniform(low, high)
 
+    def about(self, low: float, high: float) -> float:
+        """As `between`, but rarely near the ends."""
+        return self._random.triangular(low, high)
+
     def chance(self, probability: float) -> bool:
         return self._random.random() < probability
 

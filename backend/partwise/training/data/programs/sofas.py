@@ -181,7 +181,7 @@ def _arm(s: Sketch, body: _Body, side: int, single: bool) -> None:
           edges=body.edges / 2 + 0.03, outline=body.edges + s.maybe(0.3, 0.1, 0.3), single=single)  # fmt: skip
     if body.rolled:
         roll = body.arm + 0.05
-        s.box("Arm", (x + side * 0.02, y, body.elbow - 0.35 * roll), (roll, depth + 0.024, roll), axis="y",
+        s.box("Arm", (x + side * 0.02, y, body.elbow - 0.35 * roll), (roll, depth + 0.04, roll), axis="y",
               edges=0.15, outline=ROUND, single=single)  # fmt: skip
 
 

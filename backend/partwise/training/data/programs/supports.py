@@ -20,6 +20,7 @@ class Deck:
     bar: float  # the thickness of legs and posts
     section: float  # their roundness
     slope: float = 0  # by which it falls to the rear
+    narrowing: float = 0  # the share by which it is narrower at the rear, and wider in front
 
     def hip(self, x: float, y: float) -> tuple[float, float, float]:
         """Where a leg ends."""
@@ -35,23 +36,25 @@ def four_legs(
     aprons: float = 0.6,
     shelf: bool = False,
     stance: str = "",
-    stretchers: float = 0.35,
+    stretchers: float = 0.18,
 ) -> None:
     """Straight, raked, splayed or bowed legs, with the chances of aprons and stretchers as given."""
     low = deck.z < 0.55
     stance = stance or s.pick(
-        {"straight": 5, "raked": 2.5 * (low and deck.x < 0.3 and not shelf), "splayed": 2 - (deck.x > 0.4),
+        {"straight": 4, "raked": 6 * (low and deck.x < 0.3 and not shelf), "splayed": 2 - (deck.x > 0.4),
          "bowed": 0.6 * (not shelf)}
     )  # fmt: skip
     x, y, bar = deck.x - deck.bar / 2, deck.y - deck.bar / 2, deck.bar
     spread = deck.z * s.between(0.05, 0.24 if low else 0.16) if stance in ("splayed", "bowed") else 0
-    rake = deck.z * s.between(0.08, 0.25) if stance == "raked" else 0
-    inset = min(spread * s.between(0.3, 0.95), 0.35 * min(x, y))
+    rake = deck.z * s.between(0.06, 0.3) if stance == "raked" else 0
+    inset = min(spread * s.between(0.1, 0.9), 0.35 * min(x, y))
     taper = s.maybe(0.5, 0.12, 0.33) if bar > 0.027 else 0
     bend = s.pick({-1: 1, 1: 1}) * s.between(0.05, 0.11) if stance == "bowed" else 0
     x, y = x - inset, y - inset
-    front = (x + spread, -y - spread, 0), deck.hip(x, -y)
-    rear = (x + spread, y + spread + rake, 0), deck.hip(x, y)
+    stride = spread * s.between(0.7, 1.5) if deck.x < 0.35 else spread  # to the front and the rear
+    ahead, behind = x * (1 + 0.8 * deck.narrowing), x * (1 - deck.narrowing)
+    front = (ahead + spread, -y - stride - rake * s.maybe(0.5, 0.2, 0.6), 0), deck.hip(ahead, -y)
+    rear = (behind + spread, y + stride + rake, 0), deck.hip(behind, y)
     for (foot, hip), side in ((front, -1), (rear, 1)):
         towards = (1, side, 0) if bend else (0, 1, 0)
         curve = bend or (0.08 if rake and side > 0 else 0)
@@ -60,9 +63,10 @@ def four_legs(
     if s.chance(aprons) and not deck.slope:
         height, board = s.between(0.035, 0.05 + 0.08 * min(deck.z, 0.75)), min(0.022, 0.6 * bar)
         level = deck.z - height / 2 + PROUD
-        for side in (-1, 1):
-            s.box("Apron", (0, side * y, level), (2 * x, board, height), axis="x")
-        s.box("Apron", (x, 0, level), (board, 2 * y, height), axis="y")
+        for half, at in ((ahead, -y), (behind, y)):
+            s.box("Apron", (0, at, level), (2 * half, board, height), axis="x")
+        s.box("Apron", ((ahead + behind) / 2, 0, level), (board, 2 * y, height), axis="y",
+              turn=math.atan2(ahead - behind, 2 * y))  # fmt: skip
     if shelf:
         right, rear_y, level = mix(*rear, s.between(0.2, 0.4))
         s.box("Shelf", (0, 0, level), (2 * right + bar / 4, 2 * rear_y + bar / 4, 0.02))
@@ -234,11 +238,11 @@ def pedestal(s: Sketch, deck: Deck) -> None:
 def star(s: Sketch, deck: Deck, wheel: float = 0) -> None:
     """A column on three to five spokes."""
     spokes = 5 if wheel else s.pick({3: deck.x > 0.3 and deck.x == deck.y, 4: 3, 5: 1})
-    reach = s.between(0.25, 0.35) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
+    reach = s.between(0.27, 0.39) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
     reach = max(reach, 0.5 * deck.x, 0.33 * deck.z)
     bar, section = s.between(0.022, 0.048), s.pick({0.3: 1, ROUND: 1})
     tip = wheel + 0.4 * bar
-    hub = tip + (s.between(0.0, 0.08) if wheel else s.between(0.01, 0.35 * deck.z))
+    hub = tip + (s.between(0.0, 0.12) if wheel else s.between(0.01, 0.35 * deck.z))
     column = s.between(0.042, 0.065 if wheel else 0.09)
     s.rod("Column", (0, 0, max(hub - bar, 0)), deck.hip(0, 0), column, section=ROUND)
     arch = -0.9 * (hub - tip) / reach * s.between(0, 0.5)

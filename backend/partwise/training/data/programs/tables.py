@@ -8,8 +8,8 @@ from .sketch import PROUD, ROUND, SHARP, Sketch, Span, around
 from .supports import Deck
 
 _FAMILIES = {
-    "dining": 7, "coffee": 3.6, "side": 1.8, "console": 1.1, "cafe": 1.2, "bar": 0.7, "desk": 2.6,
-    "corner desk": 0.35, "nest": 0.25,
+    "dining": 8, "coffee": 4.6, "side": 1.8, "console": 1.1, "cafe": 0.9, "bar": 0.7, "desk": 2.3,
+    "corner desk": 0.4, "nest": 0.35,
 }  # fmt: skip
 _BASES = {
     "legs": 11, "trestle": 1.7, "pedestal": 1.5, "star": 0.8, "sled": 1.3, "crossed": 0.6, "panels": 1.4,
@@ -52,7 +52,11 @@ def table(s: Sketch) -> None:
     s.box("Top", (0, 0, height - thickness / 2), (width, depth, thickness), outline=outline,
           edges=s.pick({SHARP: 3, 0.2: 1}))  # fmt: skip
     flat = 2 ** (-outline / 2)
-    overhang = s.maybe(0.7, 0.01, 0.09) * (0.25 if drawers or top == "round" else 1) * width
+    overhang = (
+        s.maybe(0.7 * (family != "corner desk"), 0.01, 0.09)
+        * (0.25 if drawers or top == "round" else 1)
+        * width
+    )
     bar = s.between(0.024, 0.04 + 0.06 * min(depth, 0.9)) * (0.8 if width < 0.7 else 1)
     x, y = flat * width / 2 - overhang - PROUD, flat * depth / 2 - min(overhang, 0.1 * depth) - PROUD
     deck = Deck(x, y, height - thickness, bar, s.pick({SHARP: 2, ROUND: 1}))
@@ -132,11 +136,11 @@ def _panelled_desk(s: Sketch, deck: Deck, drawers: int, wing_height: float) -> N
         )
     if wing_height:
         length, wing = s.between(0.6, 1.1), s.between(0.45, 0.6)
-        across, end = (-side * x, -side * (x - wing)), -y - length
+        across, end = (-side * (x + 0.01), -side * (x - wing)), -y - length
         s.block("Top", across, (end, 0.02 - y), (deck.z + 0.002, wing_height - 0.002), single=True)
         s.block(
             "Panel",
-            (across[0] + side * 0.012, across[1] - side * 0.012),
+            (across[0] + side * 0.016, across[1] - side * 0.012),
             (end + 0.02, end + 0.044),
             (0, deck.z + 0.006),
             single=True,

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from ..sketch import Sketch
-from . import beds, seating, tables
+from . import beds, cabinets, chairs, sofas, tables
 
 PROGRAMS: dict[str, Callable[[Sketch], None]] = {
-    "chair": seating.moulded_chair,
-    "sofa": seating.sectional,
+    "chair": chairs.moulded_chair,
+    "sofa": sofas.sofa,
     "table": tables.table_or_desk,
     "bed": beds.bed,
+    "cabinet": cabinets.cabinet,
 }

@@ -2,7 +2,7 @@
 
 from .. import supports
 from ..sketch import ROUND, SHARP, Sketch, right_half
-from .blocks import block, rim
+from .blocks import block, cubbies, rim
 
 
 def bed(s: Sketch) -> None:
@@ -17,7 +17,11 @@ def bed(s: Sketch) -> None:
     if kind == "boards":
         wings = s.maybe(0.2, 0.1, 0.55)
         _board(s, wide + wings, y, s.maybe(0.4, 0, deck), head, s.maybe(0.25, 0.05, 0.3))
-        _board(s, wide, front, s.maybe(0.5, 0, floor), s.maybe(0.3, deck, top + 0.25), 0)
+        _board(s, wide, front, s.maybe(0.5, 0, floor), s.maybe(0.35, deck, top + 0.3), -s.maybe(0.25, 0.1, 0.3))
+        if s.chance(0.12):  # a head with shelves in it
+            cubbies(s, (-wide, wide), (y, y + s.between(0.15, 0.35)), (0, top + 0.45), 2, True)
+        if s.chance(0.15):  # the mattress lies sunk in its frame
+            rim(s, wide + 0.05, y + ledge + 0.05, (floor, top - s.between(0, 0.08)), ledge + 0.05)
         if wings > 0.25:
             block(s, "Carcass", (wide, wide + wings), (y - 0.4, y), (s.maybe(0.5, 0.1, 0.3), 0.4), twin=True)
         if floor and s.chance(0.65):
@@ -57,10 +61,15 @@ def _berth(s: Sketch, x: float, y: float, ledge: float, floor: float, deck: floa
         for at in right_half(1 if x < 0.6 else 2, x):
             s.box("Pillow", (at, y - 0.22 - 0.2 * row, top + 0.03 + 0.14 * lean), (0.6, 0.4, 0.14),
                   edges=0.9, outline=0.35, lean=-lean)  # fmt: skip
-    if s.chance(0.2):  # a cover that hangs over the sides
+    if s.chance(0.25):  # a cover that hangs over the sides
         span = (-y, y - s.between(0.4, 1.2))
         block(s, "Cushion", (-wide, wide), span, (top - 0.02, top + 0.03), edges=0.1)
         block(s, "Cushion", (wide, wide + 0.02), span, (floor + s.between(0, deck - floor), top), twin=True)
+    elif s.chance(0.2):  # a rumpled duvet
+        for _ in range(s.count(2, 5)):
+            size = 2 * x * s.between(0.7, 1.12), s.between(0.5, 1.3), s.between(0.12, 0.3)
+            s.box("Cover", (s.between(-0.06, 0.06), s.between(0.45 - y, 0.1), top - 0.02), size, edges=0.8,
+                  outline=0.4, turn=s.between(-0.2, 0.2), single=True)  # fmt: skip
     return top
 
 

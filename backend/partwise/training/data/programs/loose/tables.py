@@ -15,17 +15,18 @@ def table_or_desk(s: Sketch) -> None:
 
 
 def _desk(s: Sketch) -> None:
-    x, y, z = s.between(0.48, 1.05), s.between(0.25, 0.48), s.between(0.68, 0.77)
+    x, y, z = s.between(0.38, 1.1), s.between(0.22, 0.52), s.between(0.68, 0.77)
     top, lip = z + s.between(0.018, 0.05), s.maybe(0.6, 0.005, 0.06)
-    wing = s.maybe(0.16, 0.4, 1.3)
+    wing = s.maybe(0.2, 0.4, 1.4)
     block(s, "Top", (-x - lip, x + lip), (-y - lip / 2, y + lip / 2), (z, top))
     unit, alike = min(s.between(0.28, 0.52), 0.68 * x), s.chance(0.55) and not wing
     _end(s, (x - unit, x), (-y, y), z, alike)
     if wing:
         inner = min(s.between(0.42, 0.7), x) - x
         block(s, "Top", (-x - lip, inner), (-y - wing, -y), (z, top))
-        block(s, "Side", (-x, inner), (-y - wing, -y - wing + s.pick({0.025: 3, 0.38: 2})), (0, z))
-        block(s, "Side", (-x, -x + 0.025), (s.pick({y - 0.06: 1, -y: 1, -y - wing: 1}), y), (0, z))
+        _wing_supports(s, (-x, inner), (-y - wing, y), z)
+        if s.chance(0.4):  # the inner corner is filled
+            s.box("Top", (inner, -y, (z + top) / 2), (0.5, 0.5, top - z), turn=math.pi / 4, single=True)
     elif not alike:
         _end(s, (unit * s.between(0.7, 1) - x, -x), (-y, y), z, False)
     if s.chance(0.6):
@@ -36,8 +37,17 @@ def _desk(s: Sketch) -> None:
         block(s, "Carcass", (-reach, reach), (-y, y), (z - s.between(0.05, 0.16), z))
     elif s.chance(0.2):
         block(s, "Shelf", (unit - x, x - unit), (-y - s.maybe(0.4, 0.05, 0.2), 0.05), (z - 0.1, z - 0.08))
-    if s.chance(0.25):
+    if s.chance(0.28):
         _hutch(s, x, (y - s.between(0.16, 0.36), y), (top, top + s.between(0.12, 1.1)))
+
+
+def _wing_supports(s: Sketch, x: Span, y: Span, z: float) -> None:
+    if s.chance(0.3):
+        for at in ((x[0] + 0.04, y[0] + 0.04), (x[1] - 0.04, y[0] + 0.04), (x[0] + 0.04, y[1] - 0.04)):
+            s.rod("Leg", (*at, 0), (*at, z), 0.05, single=True)
+        return
+    block(s, "Side", x, (y[0], y[0] + s.pick({0.025: 3, 0.4: 2})), (0, z))
+    block(s, "Side", (x[0], x[0] + 0.025), (s.pick({y[1] - 0.06: 1, y[1] - 0.6: 1, y[0]: 1}), y[1]), (0, z))
 
 
 def _end(s: Sketch, x: Span, y: Span, z: float, twin: bool) -> None:
@@ -89,7 +99,7 @@ def _table(s: Sketch) -> None:
 
 def _aproned(s: Sketch, deck: Deck) -> None:
     x, y, z = deck.x - deck.bar / 5, deck.y - deck.bar / 5, deck.z
-    supports.four_legs(s, deck, aprons=0, shelf=0.2)
+    supports.four_legs(s, deck, aprons=0, shelf=s.chance(0.2))
     drop = (z - s.between(0.03, 0.26 * z), z)
     if s.chance(0.6):
         rim(s, x, y, drop, s.between(0.008, 0.03))

@@ -1,4 +1,4 @@
-"""Chairs moulded from one curved sheet, and sofas that turn corners."""
+"""Chairs moulded from one curved sheet."""
 
 import math
 from itertools import pairwise
@@ -6,7 +6,6 @@ from itertools import pairwise
 from .. import supports
 from ..sketch import ROUND, Sketch
 from ..supports import Deck
-from .blocks import block
 
 
 def moulded_chair(s: Sketch) -> None:
@@ -15,7 +14,7 @@ def moulded_chair(s: Sketch) -> None:
     s.pick({_profile: 3, _bucket: 2})(s, x, y, z, sheet)
     bases = {
         supports.four_legs: 4, supports.sled: 2, supports.cantilever: 2,
-        supports.swivel: 3, supports.star: 1.0, supports.pedestal: 1,
+        supports.casters: 3, supports.star: 1.0, supports.pedestal: 1,
     }  # fmt: skip
     s.pick(bases)(s, Deck(0.85 * x, 0.8 * y, z - sheet / 2, s.between(0.012, 0.04), ROUND))
 
@@ -57,31 +56,3 @@ def _bucket(s: Sketch, x: float, y: float, z: float, sheet: float) -> None:
         head = (foot[0] + flare * height * out[0], foot[1] + flare * height * out[1], foot[2] + height)
         s.rod("Back", foot, head, sheet, width=(x + flare * height) * sweep / 6.5, towards=(*out, 0),
               bend=-0.3 * flare)  # fmt: skip
-
-
-def sectional(s: Sketch) -> None:
-    x, depth = s.between(0.7, 1.9), s.between(0.7, 1.05)
-    floor, seat, wall = s.maybe(0.6, 0.02, 0.2), s.between(0.34, 0.48), s.between(0.08, 0.32)
-    top, edges = seat + s.between(0.22, 0.5), s.between(0.05, 0.25)
-    low, high = (floor, seat), (floor, top)
-    block(s, "Base", (-x, x), (-depth, 0), low, edges / 2)
-    block(s, "Back", (-x, x), (-wall, 0), high, edges)
-    arm, width = (floor, min(top, seat + s.between(0.05, 0.35))), s.between(0.06, 0.3)
-    for side, turns in ((1, 0.6 * (x > 1)), (-1, 0.2 * (x > 1.4))):
-        end = -depth - s.maybe(turns, 0.4, 1.9)
-        span, outer = (side * (x - depth), side * x), (side * (x - wall), side * x)
-        if end < -depth:
-            block(s, "Base", span, (end, 0), low, edges / 2)
-        if end < -depth and s.chance(0.7):
-            block(s, "Back", outer, (end + s.maybe(0.3, 0.2, 0.6), 0), high, edges)
-            if s.chance(0.5):
-                block(s, "Arm", span, (end, end + width), arm, edges)
-        elif width < 0.27:
-            block(s, "Arm", (side * (x - width), side * x), (-depth, 0), arm, edges)
-        for y in (-0.08, end + 0.08) if floor else ():
-            s.rod("Leg", (side * (x - 0.08), y, 0), (side * (x - 0.08), y, floor + 0.02), 0.05, single=True)
-    for _ in range(s.pick({0: 1, s.count(2, 6): 1})):
-        size = s.between(0.35, 0.55)
-        s.box("Pillow", (s.between(0.3 - x, x - 0.3), -wall - 0.08, seat + 0.4 * size), (size, 0.15, size),
-              axis="y", edges=ROUND, outline=0.35, lean=0.3, turn=s.between(-0.3, 0.3),
-              single=True)  # fmt: skip
