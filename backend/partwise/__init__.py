@@ -12,7 +12,7 @@ _HOMES = {
     "jobs.prompts": ("generate", "generate_many", "understand"),
     "jobs.complete": ("complete",),
     "jobs.room": ("room",),
-    "jobs.decompose": ("decompose",),
+    "jobs.decompose": ("decompose", "cut"),
     "jobs.edit": ("resize", "variations", "blend"),
     "jobs.render": ("render",),
     "jobs.train": ("train",),

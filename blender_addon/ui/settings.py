@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..backend import link
 from ..shared import card, errors, options
@@ -114,6 +114,13 @@ class DecomposeOptions:
     )
 
 
+class CutOptions:
+    cut: BoolProperty(
+        name="Cut the Mesh",
+        description="Cut a copy of the mesh along the parts, keeping its faces, UVs and materials",
+    )
+
+
 class VaryOptions:
     strength: FloatProperty(
         name="Strength",
@@ -129,6 +136,6 @@ class VaryOptions:
 
 
 class PartwiseSettings(
-    GenerateOptions, CompleteOptions, DecomposeOptions, VaryOptions, bpy.types.PropertyGroup
+    GenerateOptions, CompleteOptions, DecomposeOptions, CutOptions, VaryOptions, bpy.types.PropertyGroup
 ):
     pass

@@ -61,6 +61,9 @@ def _parser() -> argparse.ArgumentParser:
 
     decompose = commands.add_parser("decompose", help="turn meshes or scans into editable parts")
     decompose.add_argument("--detail", type=int, default=5, help=f"1 to {MAX_DETAIL}: more gives more parts")
+    decompose.add_argument(
+        "--cut", action="store_true", help="also write the mesh itself, cut into the parts"
+    )
 
     render = commands.add_parser("render", help="render the pictures that a job file asks for")
     render.add_argument("job", type=Path, metavar="JOB.toml")

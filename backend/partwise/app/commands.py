@@ -79,7 +79,6 @@ def complete(arguments: Namespace) -> int:
     out, pack = _results_of_files(arguments, endings), _pack(arguments)
     from ..io.write import write_completion, write_parts, write_points
     from ..jobs.complete import complete
-    from ..jobs.decompose import decompose
 
     def process(path: Path, scan: Capture, up: str | None, folder: Path) -> None:
         box = arguments.box and _box_matrix(arguments.box, path)
@@ -92,12 +91,7 @@ def complete(arguments: Namespace) -> int:
         if arguments.left_out:
             write_points(folder / f"{path.stem}_left_out.ply", results[0].observed.left_out)
         if arguments.parts:
-            best = results[0]
-            write_parts(
-                folder,
-                f"{path.stem}_parts",
-                best if best.parts else decompose(best.mesh, up=best.observed.up),
-            )
+            write_parts(folder, f"{path.stem}_parts", results[0])
 
     return _each_file(arguments, out, process)
 
@@ -130,14 +124,16 @@ def room(arguments: Namespace) -> int:
 
 def decompose(arguments: Namespace) -> int:
     require_range("detail", arguments.detail, 1, MAX_DETAIL)
-    out = _results_of_files(arguments, [".glb", ".json", ".ply"])
-    from ..io.write import write_parts, write_points
-    from ..jobs.decompose import decompose
+    out = _results_of_files(arguments, [".glb", ".json", ".ply"] + ["_cut.glb"] * arguments.cut)
+    from ..io.write import write_meshes, write_parts, write_points
+    from ..jobs.decompose import cut, decompose
 
     def process(path: Path, scan: Capture, up: str | None, folder: Path) -> None:
         result = decompose(scan, arguments.detail, up or "z")
         write_parts(folder, path.stem, result)
         write_points(folder / f"{path.stem}.ply", scan.mesh.vertices, scan.colours, part=result.labels)
+        if arguments.cut:
+            write_meshes(folder / f"{path.stem}_cut.glb", cut(scan, result))
 
     return _each_file(arguments, out, process)
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import torch
 
-from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly
 from ..core.capture import Capture
 from ..core.card import BUNDLED
@@ -112,11 +111,23 @@ def _room(pack: Pack, progress: Progress, scan: Message, **options: Any) -> Mess
     return room(Capture.from_message(scan), pack=pack, progress=progress, **options).to_message()
 
 
-def _decompose(pack: Pack, progress: Progress, vertices: Floats, faces: Indices, **options: Any) -> Message:
-    from ..jobs.decompose import decompose
+def _decompose(
+    pack: Pack,
+    progress: Progress,
+    scan: Message | None = None,
+    vertices: Any = None,
+    faces: Any = None,
+    cut: bool = False,
+    **options: Any,
+) -> Message:
+    from ..jobs.decompose import decompose, face_labels
 
-    result = decompose(Mesh(vertices, faces), progress=progress, **options)
-    return vars(result) | {"assembly": result.assembly.to_json()}
+    shape = Capture.from_message(scan) if scan else Capture(Mesh(vertices, faces))
+    result = decompose(shape, progress=progress, **options)
+    return vars(result) | {
+        "assembly": result.assembly.to_json(),
+        "faces": face_labels(shape, result) if cut else None,
+    }
 
 
 def _render(pack: Pack, progress: Progress, job: str, out: str, blender: str, workers: int) -> Message:
