@@ -7,6 +7,8 @@ from ..core.transforms import Z, apply, rotation
 from .frame import Frame
 from .points import bounds, diagonal, distances
 
+HARMONICS = (1, 2, 4)  # in which a heading is told: a table has an axis, but no front
+
 
 def symmetric_heading(points: Floats) -> float:
     """For a whole shape of any kind: the square heading at which left and right match best."""

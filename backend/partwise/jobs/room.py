@@ -18,10 +18,11 @@ from ..rooms.building import build
 from ..rooms.sightings import sighting
 from ..scans.blobs import blob_at
 from ..scans.clean import usable_shape
-from ..scans.finding import SPACING, Found
+from ..scans.finding import SPACING
+from ..scans.found import Found
 from ..scans.glance import glance
 from ..scans.scenery import SURE, Scenery, sort_out
-from ..scans.survey import study, surface_points
+from ..scans.survey import study, valid_colours, with_face_points
 from .blas import one_blas_thread
 
 _MOST_SAMPLES = 8_000_000  # on a mesh's faces
@@ -46,11 +47,10 @@ def room(
     place = _check(at, category)
     progress(0, "Levelling")
     mesh, valid = usable_shape(capture.mesh)
-    studied = study(surface_points(Capture(mesh)).mesh.vertices)
+    studied = study(with_face_points(mesh, None).mesh.vertices)
     first = glance(studied, up, pack.glancer)
-    cloud = surface_points(
-        capture, int(min(mesh.area() * (next(iter(first.units())) / SPACING) ** 2, _MOST_SAMPLES))
-    )
+    samples = int(min(mesh.area() * (next(iter(first.units())) / SPACING) ** 2, _MOST_SAMPLES))
+    cloud = with_face_points(mesh, valid_colours(capture, valid), samples)
     scenery = sort_out(
         cloud.mesh.vertices, studied, first, pack.piece_finder, place, stretch_of(progress, 0.1, 0.5)
     )

@@ -15,13 +15,13 @@ from torch.nn import functional
 
 from ..core.arrays import Floats
 from ..core.options import FURNITURE
+from ..geometry.headings import HARMONICS
 from ..geometry.voxels import Voxels, voxelize
 from .layers import mlp
 from .sparse_unet import SparseUNet, padded
 
 SURFACES = ("floor", "wall", "other", "furniture")
 LABELS = (*SURFACES[:-1], *FURNITURE)
-HARMONICS = (1, 2, 4)  # of the heading: a table has an axis, but no front
 _TRAITS = 8
 
 

@@ -9,7 +9,7 @@ from ..core.arrays import Colours, Floats
 from ..core.transforms import Z, apply, rotation, translation
 from ..geometry.headings import square_heading
 from ..geometry.points import subsample
-from ..scans.finding import Found
+from ..scans.found import Found
 from ..scans.scenery import Scenery
 
 _POINTS = 3000

@@ -11,7 +11,8 @@ from ..geometry.headings import symmetric_heading
 from ..geometry.points import bounds, subsample
 from ..models.glancer import Glancer
 from ..models.piece_finder import HARMONICS
-from .finding import FLOOR, OTHER, Found
+from .finding import FLOOR, OTHER
+from .found import Found
 from .glance import glance
 from .scenery import SURE, Scenery
 

@@ -1,7 +1,7 @@
 """Runs the piece finder over a scan of any size, which is upright, squared up and in metres."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -11,13 +11,14 @@ import torch
 from torch import Tensor
 
 from ..core.arrays import Floats, Indices, Mask
-from ..core.options import FURNITURE
 from ..core.progress import Progress, quietly
 from ..core.transforms import MIRROR, Z, apply, rotation, translation
+from ..geometry.headings import HARMONICS
 from ..geometry.points import bounds, thin
 from ..models.devices import half_precision, on_every_core
-from ..models.piece_finder import HARMONICS, SURFACES, Cells, PieceFinder, proposals
+from ..models.piece_finder import SURFACES, Cells, PieceFinder, proposals
 from ..models.tensors import to_array, to_tensors
+from .found import Found
 
 SPACING = 0.022  # metres between the points that it is given
 FLOOR, WALL, OTHER, PIECE = range(len(SURFACES))
@@ -35,24 +36,6 @@ _CLAIM, _FURNITURE = 0.3, 0.45  # the least chances that a piece's point is that
 _CHUNK = 4096  # points
 _SAME_CENTRE = 0.27  # metres: no two chairs stand closer
 _TAKEN = 0.4  # a proposal with more of it in better ones is the same piece again
-
-
-@dataclass(frozen=True)
-class Found:
-    points: Indices
-    confidence: float
-    whole: float  # the chance that the scan's edge does not cut it
-    kinds: Floats  # the chance of each of FURNITURE
-    headings: np.ndarray  # complex, for each of HARMONICS; the length is the certainty
-    floor: float
-    centre: Floats  # of the whole piece, seen or not
-
-    @property
-    def kind(self) -> str:
-        return FURNITURE[self.kinds.argmax()]
-
-    def heading_scores(self, headings: Floats) -> Floats:
-        return (np.exp(-1j * np.outer(headings, HARMONICS)) @ self.headings).real
 
 
 class Findings(NamedTuple):

@@ -9,7 +9,8 @@ from ..core.transforms import apply, scaling, translation
 from ..geometry.points import bounds, cell_members
 from ..models.pack import Pack
 from .blobs import blob_at
-from .finding import FLOOR, Found
+from .finding import FLOOR
+from .found import Found
 from .glance import Impression
 from .scan import Scan, Setting
 from .scenery import SURE, Scenery, sort_out

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -12,9 +12,7 @@ from ..core.transforms import apply
 from ..geometry.envelope import Envelope
 from ..geometry.points import diagonal, normalising, resample, spacing, thin, tree
 from .floors import Floor
-
-if TYPE_CHECKING:  # Decompose reads scans too, and needs no torch
-    from .finding import Found
+from .found import Found
 
 SAMPLE_POINTS = 12288  # what the networks read
 _SPACING = 0.003
@@ -24,7 +22,7 @@ _BESIDE = 0.017  # of the diagonal: a point this near to the object's is one of 
 class Setting(NamedTuple):
     """What the piece finder saw of a piece with surroundings. Points are in the user's coordinates."""
 
-    found: "Found"
+    found: Found
     points: Floats  # on it and around it
     own: Mask
     obstacles: Floats  # on walls and on other furniture

@@ -11,7 +11,8 @@ from ..core.progress import Progress, quietly
 from ..core.transforms import apply
 from ..geometry.points import bounds, cell_members
 from ..models.piece_finder import PieceFinder
-from .finding import FLOOR, SPACING, WALL, Found, find_pieces
+from .finding import FLOOR, SPACING, WALL, find_pieces
+from .found import Found
 from .glance import Impression
 
 SURE = 0.5  # the confidence from which a piece is reported unasked

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Colours, Floats, Mask
 from ..core.capture import Capture
 from ..core.errors import PartwiseError
+from ..core.mesh import Mesh
 from ..core.options import MIN_POINTS
 from ..core.transforms import apply, upright
 from ..geometry.points import subsample
@@ -63,11 +64,18 @@ def study(points: Floats) -> Floats:
     return studied
 
 
-def surface_points(capture: Capture, count: int = _FACE_SAMPLES) -> Capture:
-    """The vertices and, since a face can be large, points on the faces too."""
+def surface_points(capture: Capture) -> Capture:
     mesh, valid = usable_shape(capture.mesh)
+    return with_face_points(mesh, valid_colours(capture, valid))
+
+
+def valid_colours(capture: Capture, valid: Mask) -> Colours | None:
     colours = capture.vertex_colours()
-    colours = colours if colours is None or valid.all() else colours[valid]
+    return colours if colours is None or valid.all() else colours[valid]
+
+
+def with_face_points(mesh: Mesh, colours: Colours | None, count: int = _FACE_SAMPLES) -> Capture:
+    """The vertices and, since a face can be large, points on the faces too."""
     if not len(mesh.faces):
         return Capture.cloud(mesh.vertices, colours)
     values = mesh.vertices if colours is None else np.hstack([mesh.vertices, colours])

@@ -9,8 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..core.arrays import Indices
+from ..geometry.headings import HARMONICS
 from ..models.glancer import Glancer, in_cubes
-from ..models.piece_finder import HARMONICS, Cells, PieceFinder, furniture_logits, proposals
+from ..models.piece_finder import Cells, PieceFinder, furniture_logits, proposals
 from .data.corpus import Corpus
 from .data.rooms.excerpts import FIRST_PIECE, Excerpt, excerpt
 from .data.rooms.glimpses import glimpse
