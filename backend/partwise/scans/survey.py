@@ -64,9 +64,9 @@ def study(points: Floats) -> Floats:
     return studied
 
 
-def surface_points(capture: Capture) -> Capture:
+def surface_points(capture: Capture, count: int = _FACE_SAMPLES) -> Capture:
     mesh, valid = usable_shape(capture.mesh)
-    return with_face_points(mesh, valid_colours(capture, valid))
+    return with_face_points(mesh, valid_colours(capture, valid), count)
 
 
 def valid_colours(capture: Capture, valid: Mask) -> Colours | None:
