@@ -22,6 +22,8 @@ _LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _TOUCHING = 0.03  # of the diagonal
 _SHIFTS = 0, -1, 1, -2, 2, -3, 3  # half nodes by which the mirror plane may be off
+_FINE, _SLACKEST = 0.008, 1.8  # the widest spacing of a good scan, and the most slack that a poor one gets
+_PITTED = 1.4  # with more slack than this, pits and cracks one node wide count as solid
 _EVENING = 0.8
 _LOPSIDED = 0.06  # the most of a symmetric piece's surface that has no mirror image
 _AROUND = (np.argwhere(np.ones((3, 3, 3))) - 1) @ (SIDE + 2) ** np.arange(3)  # a node, in the padded grid
@@ -32,6 +34,7 @@ class Matter:
     field: Floats  # logits, positive in the solid, with a skin of air
     origin: Floats  # (3,): where the first node lies
     cell: Floats  # (3,)
+    slack: float = 1  # how many times looser than to a good scan the parts may fit
     is_symmetric: bool = False  # about x = 0, exactly
 
     @classmethod
@@ -45,9 +48,10 @@ class Matter:
 
     def holds(self, places: Floats, offsets: Floats | None = None) -> Mask:
         """Whether the nearest node is solid, for (3, ...) places, to which the offsets are added."""
-        return self._solid.take(self._nodes(places, offsets))
+        return self._solid.take(self.nodes(places, offsets))
 
-    def _nodes(self, places: Floats, offsets: Floats | None = None) -> Indices:
+    def nodes(self, places: Floats, offsets: Floats | None = None) -> Indices:
+        """The nearest, as places in the flattened field."""
         nodes = np.zeros((), np.int32)
         for axis, size in enumerate(self.field.shape):
             scale, start = float(1 / self.cell[axis]), float(self.origin[axis] - self.cell[axis] / 2)
@@ -57,7 +61,8 @@ class Matter:
 
     @cached_property
     def _solid(self) -> Mask:
-        return self.field > 0
+        solid = self.field > 0
+        return solid | ~_widened(~_widened(solid)) if self.slack > _PITTED else solid
 
     def evened(self, scanned: Floats) -> tuple["Matter", float]:
         """Made symmetric if it nearly is, and then centred. Also returns the x of its mirror plane."""
@@ -65,8 +70,9 @@ class Matter:
         shift = max(_SHIFTS, key=lambda n: np.count_nonzero(solid & np.roll(solid[::-1], n, 0)))
         shell = solid & _widened(~solid)
         alone = shell & ~np.roll(_widened(_widened(shell))[::-1], shift, 0)
-        seen = alone.take(self._nodes(scanned.T))
-        if np.count_nonzero(alone) > _LOPSIDED * np.count_nonzero(shell) or seen.mean() > _LOPSIDED / 4:
+        seen = alone.take(self.nodes(scanned.T))
+        most = _LOPSIDED * self.slack**3
+        if np.count_nonzero(alone) > most * np.count_nonzero(shell) or seen.mean() > most / 4 * self.slack:
             return self, 0
         field = np.pad(self.field, [(max(-shift, 0), max(shift, 0)), (0, 0), (0, 0)], constant_values=AIR)
         # Nearer to the more solid side, as a thin leg may miss its twin by a node.
@@ -110,7 +116,8 @@ def find_matter(occupancy: Occupancy, scan: Scan, frames: Frames) -> Matter:
     _tidy(closed, nodes - corner)
     if scan.setting:
         bridge(closed)
-    return Matter.on_grid(closed, corner - 1, occupancy)
+    slack = _SLACKEST if frames.rough else np.clip(scan.spacing / frame.diagonal / _FINE, 1, _SLACKEST)
+    return replace(Matter.on_grid(closed, corner - 1, occupancy), slack=float(slack))
 
 
 def _carve(field: Floats, occupancy: Occupancy, scan: Scan) -> None:

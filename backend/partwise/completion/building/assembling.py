@@ -11,11 +11,12 @@ from ...parts.decomposition import contacts
 from ..matter import Matter
 from . import fitting, regular
 from .blocks import Blocks
-from .choosing import Judge, choose
-from .evidence import Samples, scan_samples, surface_samples
+from .choosing import choose
+from .evidence import scan_samples, surface_samples
 from .fitting import Claims
+from .judge import Judge
 
-_SAMPLES = 2400
+_SAMPLES, _ROUNDS = 2400, (36, 24, 12)
 _SEEN, _UNSEEN = 0.02, 0.8
 _REACH, _TIE = 0.018, 0.002  # a point belongs to the nearest block within reach, and to those nearly as near
 _POINTS = 500  # the most for one block
@@ -25,8 +26,6 @@ class Fitted(NamedTuple):
     blocks: Blocks
     groups: Indices
     placing: Floats  # (4, 4), rigid: carries the blocks and the matter onto the scan
-    samples: Samples  # of the matter's surface
-    area: float  # of that
 
 
 def assemble(
@@ -35,26 +34,25 @@ def assemble(
     """`trust` is the weight of a scanned point, where a sure point of the matter's surface has 1."""
     mirrored = matter.is_symmetric
     samples, area = surface_samples(matter, _SAMPLES, random)
-    seen = Envelope(np.vstack([scanned, scanned * (-1, 1, 1)]) if mirrored else scanned, _SEEN)
+    seen = Envelope(np.vstack([scanned, scanned * (-1, 1, 1)]) if mirrored else scanned, _SEEN * matter.slack)
     samples = samples._replace(weights=np.where(seen.holds(samples.points), 1, _UNSEEN * samples.weights))
     half = samples.folded() if mirrored else samples
     judge = Judge(matter, half, area / (1 + mirrored))
-    blocks = choose(matter, judge, random)
+    blocks = choose(matter, judge, _ROUNDS, random)
 
     def tidy(blocks: Blocks) -> Blocks:
-        blocks = regular.plain(regular.squared(blocks))
-        return regular.centred(blocks) if mirrored else blocks
+        return regular.plain(regular.aligned(blocks, matter), matter.slack)
 
     def claims() -> Claims:
         seen = scan_samples(apply(np.linalg.inv(placing), scanned), trust)
         both = half.plus(seen.folded() if mirrored else seen).pick(order)
         distances = np.abs(blocks.distances(both.points))
-        claimed = distances < np.minimum(distances.min(axis=0) + _TIE, _REACH)
-        return Claims.of(claimed, both, _POINTS, regular.is_centred(blocks))
+        claimed = distances < np.minimum(distances.min(axis=0) + _TIE, _REACH * matter.slack)
+        return Claims.of(claimed, both, _POINTS, regular.is_centred(blocks), matter.slack)
 
     order = random.permutation(_SAMPLES + len(scanned))
     placing = _onto(tidy(blocks), scanned, mirrored)
-    blocks = tidy(judge.pruned(fitting.fit(blocks, claims(), np.ones(14, bool), 3)))
+    blocks = tidy(judge.pruned(fitting.fit(blocks, claims(), fitting.ALL, 3)))
     blocks = regular.seated(tidy(fitting.fit(blocks, claims(), regular.freedoms(blocks), 3)), mirrored)
     lowest = float(np.quantile(samples.points[:, 2], 0.001)) if floor is None else floor
     blocks = contacts.level(regular.flush(blocks), lowest)
@@ -66,7 +64,7 @@ def assemble(
             np.append(groups, groups[pairs]),
         )
     blocks, groups = contacts.join(contacts.stand(blocks, lowest), groups)
-    return Fitted(blocks, groups, placing, samples, area)
+    return Fitted(blocks, groups, placing)
 
 
 def _onto(blocks: Blocks, scanned: Floats, mirrored: bool) -> Floats:

@@ -15,6 +15,8 @@ from ...parts.decomposition.superquadrics import LATTICE, Superquadrics
 
 RIM, CORNER = 3, 4
 _SHARPEST = 0.05  # exponent
+_ACROSS = np.float32([np.resize([-1, 1], 34), *(1.9 * ((np.arange(34) * [[1], [13]] % 34 + 0.5) / 34 - 0.5))])
+_FACES = np.hstack([np.roll(_ACROSS, axis, axis=0) for axis in range(3)])  # spread evenly over a cube's
 
 
 class Nearness(NamedTuple):
@@ -97,6 +99,17 @@ class Blocks(Superquadrics):
             length = np.linalg.norm(beyond, axis=1, keepdims=True) + 1e-9
             plain[:, axes] = core + beyond * np.minimum(radius / length, 1)
         return self.place(plain)
+
+    def probes(self) -> tuple[Floats, Floats]:
+        """(3, blocks, n) places all over their faces, and the (blocks, n) area that each stands for."""
+        half, each = self.shapes[:, SIZE], len(_ACROSS.T)
+        areas = 8 * half.prod(axis=1, keepdims=True) / half / each
+        return self.surface(_FACES).swapaxes(0, 1), areas.repeat(each, axis=1)
+
+    def swollen(self, by: float) -> "Blocks":
+        shapes, poses = self.copy()
+        shapes[:, SIZE] = np.maximum(shapes[:, SIZE] + by, shapes[:, SIZE] / 2)
+        return Blocks(shapes, poses)
 
     def superquadrics(self) -> Superquadrics:
         """Each loses as much of its box to rounding as the block does."""

@@ -10,11 +10,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...core.arrays import Floats, Mask
-from ...core.superquadric import SIZE
+from ...core.superquadric import SIZE, TAPER
 from .blocks import Blocks, Nearness, nearness
 from .evidence import Samples
 
-SHIFTS, TURNS, SIZES, RADII, DEFORMATIONS = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 11), slice(11, 14)
+_SHIFTS, _TURNS, _BENDING = slice(0, 3), slice(3, 6), np.arange(14) >= 6 + TAPER.start
+RIGID, ALL = np.arange(14) < 6 + SIZE.stop, np.ones(14, bool)
 _LOWEST = np.float32([0.0015] * 3 + [0] * 2 + [-0.6] * 3)
 _HIGHEST = np.float32([0.6] * 3 + [1] * 2 + [0.6] * 3)
 _DAMPING = 0.6  # in points
@@ -29,9 +30,12 @@ class Claims(NamedTuple):
     points: Floats  # (3, n)
     normals: Floats  # (3, n)
     weights: Floats  # (n,)
+    slack: float  # see Matter
 
     @classmethod
-    def of(cls, claimed: Mask, samples: Samples, most: int, centred: Mask | None = None) -> "Claims":
+    def of(
+        cls, claimed: Mask, samples: Samples, most: int, centred: Mask | None = None, slack: float = 1
+    ) -> "Claims":
         """The first so many that each block has `claimed`, which is (blocks, samples).
 
         Of folded samples, blocks that are `centred` on the mirror plane get every other one back on the left.
@@ -44,10 +48,10 @@ class Claims(NamedTuple):
             sides = np.where(centred.repeat(counts)[::2], np.float32(-1), np.float32(1))
             points[0, ::2] *= sides
             normals[0, ::2] *= sides
-        return cls(counts, points, normals, own.weights)
+        return cls(counts, points, normals, own.weights, slack)
 
     def repeated(self, times: int) -> "Claims":
-        return Claims(*(np.tile(values, times) for values in self))
+        return Claims(*(np.tile(values, times) for values in self[:-1]), self.slack)
 
     def sums(self, values: Floats) -> Floats:
         return np.bincount(np.arange(len(self.counts)).repeat(self.counts), values, len(self.counts))
@@ -72,12 +76,12 @@ def misfits(blocks: Blocks, claims: Claims) -> Floats:
 def fit(blocks: Blocks, claims: Claims, free: Mask, steps: int) -> Blocks:
     """`free` is (blocks, 14), or broadcasts to that."""
     spans = list(pairwise([0, *claims.counts.cumsum()]))
-    plainness = np.outer(_PLAINNESS * claims.counts, np.arange(14) >= DEFORMATIONS.start)
+    plainness = np.outer(_PLAINNESS * claims.counts, _BENDING)
     for _ in range(steps):
         near, (x, y, z), facing = measure(blocks, claims)
         (u, v, w), errors = near.normal, near.distance
         rows = np.vstack([near.normal, y * w - z * v, z * u - x * w, x * v - y * u, near.slopes, errors])
-        rows *= np.sqrt(claims.weights * facing / (1 + np.square(errors / _SCALE)))
+        rows *= np.sqrt(claims.weights * facing / (1 + np.square(errors / (_SCALE * claims.slack))))
         products = np.array([rows[:, start:end] @ rows[:, start:end].T for start, end in spans], float)
         units = _units(blocks.shapes)
         moving = units * free
@@ -101,7 +105,7 @@ def _units(shapes: Floats) -> Floats:
 
 def _moved(blocks: Blocks, change: Floats) -> Blocks:
     moves = np.tile(np.eye(4, dtype=np.float32), (len(change), 1, 1))
-    moves[:, :3, :3] = Rotation.from_rotvec(change[:, TURNS].clip(-0.25, 0.25)).as_matrix()
-    moves[:, :3, 3] = change[:, SHIFTS]
+    moves[:, :3, :3] = Rotation.from_rotvec(change[:, _TURNS].clip(-0.25, 0.25)).as_matrix()
+    moves[:, :3, 3] = change[:, _SHIFTS]
     shapes = blocks.shapes + change[:, 6:].clip(-0.35, 0.35).astype(np.float32)
     return Blocks(shapes.clip(_LOWEST, _HIGHEST), blocks.poses @ moves)

@@ -5,84 +5,90 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ...core.arrays import Floats, Mask
+from ...core.arrays import Floats, Indices, Mask
 from ...core.superquadric import BEND, SIZE
+from ...parts.decomposition.contacts import cross_distances
 from ..matter import SHRINK, Matter
-from .assembling import Fitted
 from .blocks import Blocks
 
+_ROUGHEST = 1.4  # slack: the lumps of a poorer scan are not the piece's
 _OFF = 0.008  # a scanned point this far from the blocks is missed
 _POOR = 0.22  # a block is given up if it misses this share of its scanned points
-_SHEET = 0.022  # half the thickness of the thickest board that may be a patch of a shell
+_LEAST = 0.006  # the share of the scan that blocks must miss by far, for matter to be kept beside them
+_SHEET = 0.024  # half the thickness of the thickest board that may be a patch of a shell
 _CREASE = np.cos(np.radians(55))  # boards that meet at a flatter angle are patches of one shell
+_TOUCH = 0.016
 _CLEAR = SHRINK + 0.007  # matter this far from the kept blocks is not theirs
-_LEAST = 0.006  # the share of the scan that blocks must miss, for matter to be kept beside them
+_ENGULFED = 0.16  # a block goes too, if free-form matter lies on this share of its area
 
 
-def free_form(fitted: Fitted, matter: Matter, scanned: Floats) -> tuple[Mask, Matter | None]:
+def free_form(blocks: Blocks, groups: Indices, matter: Matter, scanned: Floats) -> tuple[Mask, Matter | None]:
     """Which blocks are kept, and the matter that stands for the others and for what all of them miss."""
-    blocks = fitted.blocks
+    everyone = np.ones(len(groups), bool)
+    if matter.slack > _ROUGHEST:
+        return everyone, None
     signed = blocks.distances(scanned)
-    owners, union = np.abs(signed).argmin(axis=0), signed.min(axis=0)
-    missed, near = np.abs(union) > _OFF, union < 2.5 * _OFF
+    union, owners = signed.min(axis=0), np.abs(signed).argmin(axis=0)
+    near, missed = union < 2.5 * _OFF, np.abs(union) > _OFF
     counts, misses = (np.bincount(owners[which], minlength=len(signed)) for which in (near, near & missed))
-    poor = (misses > _POOR * counts + 4) & (counts > 0.01 * len(scanned))
-    poor = np.isin(fitted.groups, fitted.groups[_with_patches(blocks, poor)])
-    outside = scanned[(union > _OFF) & (matter.at(scanned) > 0)]
-    if not poor.any() and len(outside) < 2 * _LEAST * len(scanned):
-        return ~poor, None
-
-    pieces = ndimage.label(_clear_of(blocks.pick(~poor), matter), np.ones((3, 3, 3)))[0]
-
-    def tally(points: Floats) -> Floats:
-        nodes = ((points - matter.origin) / matter.cell).round().astype(int).T
-        found = pieces.take(np.ravel_multi_index(tuple(nodes), pieces.shape, "clip"))
-        return np.bincount(found, minlength=pieces.max() + 1)
-
-    within = blocks.pick(poor).surface().swapaxes(1, 2).reshape(-1, 3)
-    wanted = (tally(outside) > _LEAST * len(scanned)) | (tally(within) > 8)
-    wanted[0] = False
-    if not (region := wanted.take(pieces)).any():
-        return np.ones(len(poor), bool), None
-    if matter.is_symmetric:
-        region |= region[::-1]
-    return ~poor, _within(matter, region)
+    poor = (misses > _POOR * counts + 4) & (counts > 0.01 * len(scanned)) | _patches(blocks)
+    outside, least = scanned[(union > 2 * _OFF) & (matter.at(scanned) > 0)], _LEAST * len(scanned)
+    if not poor.any() and len(outside) < least:
+        return everyone, None
+    for _ in range(3):
+        given_up = np.isin(groups, groups[poor])
+        region = _region(blocks, given_up, matter, outside, least)
+        poor = given_up | _engulfed(blocks, region, matter)
+        if (poor == given_up).all():
+            break
+    return (~given_up, _within(matter, region)) if region.any() else (everyone, None)
 
 
-def _with_patches(blocks: Blocks, poor: Mask) -> Mask:
-    """Also the thin boards that go on from one another in a curve."""
-    half, everyone = blocks.shapes[:, SIZE], np.arange(len(poor))
+def _patches(blocks: Blocks) -> Mask:
+    """The thin boards that go on from one another in a curve."""
+    half, found = blocks.shapes[:, SIZE], np.zeros(len(blocks.shapes), bool)
     thinnest, middle, _ = np.sort(half, axis=1).T
     sheets = np.flatnonzero((thinnest < _SHEET) & (middle > 2.2 * thinnest) & (middle > 0.018))
     if len(sheets) < 2:
-        return poor
-    boards, normals = blocks.pick(sheets), blocks.poses[everyone, :3, half.argmin(axis=1)][sheets]
-    gaps = boards.distances(boards.surface().swapaxes(1, 2).reshape(-1, 3)).reshape(
-        len(sheets), len(sheets), -1
-    )
-    touching = gaps.min(axis=2) < 0.012
+        return found
+    boards, normals = blocks.pick(sheets), blocks.poses[sheets, :3, half[sheets].argmin(axis=1)]
+    touching = cross_distances(boards, boards.surface()).min(axis=2) < _TOUCH
     curved = (np.abs(normals).max(axis=1) < 0.999) | (boards.shapes[:, BEND] != 0)
-    bent = np.abs(boards.shapes[:, BEND]) > 0.15
-    onward = (np.abs(normals @ normals.T) > _CREASE) | bent[:, None] & curved
+    onward = (np.abs(normals @ normals.T) > _CREASE) | np.outer(np.abs(boards.shapes[:, BEND]) > 0.15, curved)
     linked = (touching | touching.T) & (onward | onward.T) & (curved[:, None] | curved)
     np.fill_diagonal(linked, False)
-    poor = poor.copy()
-    poor[sheets] |= linked.any(axis=1)
-    return poor
+    found[sheets] = linked.any(axis=1)
+    return found
+
+
+def _region(blocks: Blocks, given_up: Mask, matter: Matter, outside: Floats, least: float) -> Mask:
+    """The lumps of matter beside the kept blocks that hold another block, or enough `outside` points."""
+    lumps, count = ndimage.label(_clear_of(blocks.pick(~given_up), matter), np.ones((3, 3, 3)))
+
+    def tally(places: Floats) -> Indices:
+        return np.bincount(lumps.take(matter.nodes(places)).ravel(), minlength=count + 1)
+
+    wanted = (tally(outside.T) > least) | (tally(blocks.pick(given_up).surface().swapaxes(0, 1)) > 8)
+    wanted[0] = False
+    region = wanted.take(lumps)
+    return region | region[::-1] if matter.is_symmetric else region
 
 
 def _clear_of(blocks: Blocks, matter: Matter) -> Mask:
-    clear, reach = matter.field > 0, (blocks.surface().swapaxes(1, 2) - matter.origin) / matter.cell
-    lows, highs = (
-        (reach.min(axis=1) - _CLEAR / matter.cell).clip(0),
-        reach.max(axis=1) + _CLEAR / matter.cell + 2,
-    )
-    for part, (low, high) in enumerate(zip(lows.astype(int), highs.astype(int), strict=True)):
+    clear, outline = matter.field > 0, blocks.surface() - matter.origin[:, None]
+    lows = ((outline.min(axis=2) - _CLEAR) / matter.cell).clip(0).astype(int)
+    highs = ((outline.max(axis=2) + _CLEAR) / matter.cell + 2).clip(0).astype(int)
+    for part, (low, high) in enumerate(zip(lows, highs, strict=True)):
         box = clear[tuple(map(slice, low, high))]
         nodes = zip(np.nonzero(box), low * matter.cell + matter.origin, matter.cell, strict=True)
         places = np.array([start + cell * steps for steps, start, cell in nodes], np.float32)
         box[box.copy()] = blocks.pick([part]).own_distances(places)[0] > _CLEAR
     return clear
+
+
+def _engulfed(blocks: Blocks, region: Mask, matter: Matter) -> Mask:
+    places, areas = blocks.swollen(_CLEAR + 0.005).probes()
+    return np.average(region.take(matter.nodes(places)), axis=1, weights=areas) > _ENGULFED
 
 
 def _within(matter: Matter, region: Mask) -> Matter:

@@ -1,9 +1,6 @@
 """Candidate parts: blocks that grow from points of the surface until they meet air."""
 
-from itertools import combinations
-
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ...core.arrays import Floats
 from ...core.superquadric import BEND, SIZE
@@ -19,7 +16,6 @@ _FEWEST = 13  # probes in the solid, for a face to go on
 _PATCH = 0.045  # the radius within which normals tell how a part lies
 _SQUARE = np.cos(np.radians(5))
 _INSET = 0.004  # of the probes, so that a thin bar is not stopped by every notch
-_STOUT, _MERGES = 0.035, 12  # half the width of the stoutest bar, and how many pairs are tried
 _SEED = 0.001
 _DISCS = 3  # of the seeds that face up, so many also grow as round tops
 
@@ -51,7 +47,7 @@ def regrown(blocks: Blocks, matter: Matter) -> Blocks:
     slender = half.min(axis=1, keepdims=True) < 0.5 * half
     for axis in (2, 1, 0):
         if len(chosen := np.flatnonzero(slender[:, axis] & changed)):
-            blocks = Blocks(*(array.copy() for array in blocks))
+            blocks = blocks.copy()
             blocks.shapes[chosen], blocks.poses[chosen] = _grown(
                 blocks.pick(chosen), matter, (axis,), 2 * _STEP
             )
@@ -67,33 +63,6 @@ def _grown(blocks: Blocks, matter: Matter, axes: tuple[int, ...], least: float =
     return blocks
 
 
-def merged(blocks: Blocks) -> Blocks:
-    """A bar for each two that lie nearly end to end."""
-    half = blocks.shapes[:, SIZE]
-    girths = np.sort(half, axis=1)[:, 1]
-    bars = np.flatnonzero((half.max(axis=1) > 1.1 * girths) & (girths < _STOUT))
-    axes, centres, lengths = half[bars].argmax(axis=1), blocks.poses[bars, :3, 3], half[bars].max(axis=1)
-    reaches, found = blocks.poses[bars, :3, axes] * lengths[:, None], []
-    for pair in map(list, combinations(range(len(bars)), 2)):
-        first, second = pair if lengths[pair[0]] > lengths[pair[1]] else pair[::-1]
-        ends = np.vstack([centres[pair] - reaches[pair], centres[pair] + reaches[pair]])
-        spans = np.square(ends[:, None] - ends).sum(axis=2)
-        start, end = ends[list(divmod(spans.argmax(), 4))]
-        length = np.sqrt(spans.max())
-        along = (end - start) / length
-        aside = np.square(ends - start).sum(axis=1) - np.square((ends - start) @ along)
-        if aside.max() < (0.008 + 0.1 * length) ** 2 and 2.05 * lengths[first] < length < 2.8 * (
-            lengths[first] + lengths[second]
-        ):
-            pose = blocks.poses[bars[first]].copy()
-            turn = Rotation.align_vectors(along * np.sign(along @ reaches[first]), reaches[first])[0]
-            pose[:3, :3], pose[:3, 3] = turn.as_matrix() @ pose[:3, :3], (start + end) / 2
-            shape = np.append(half[bars[first]], np.zeros(5))
-            shape[axes[first]] = length / 2
-            found.append(Blocks(shape[None], pose[None]))
-    return Blocks.join([Blocks.none(), *found[:_MERGES]])
-
-
 def _room(blocks: Blocks, matter: Matter, axis: int) -> Floats:
     """(blocks, 2): how far the two ends can move and stay in the solid."""
     count, signs = len(blocks.shapes), np.float32([-1, 1])
@@ -102,7 +71,7 @@ def _room(blocks: Blocks, matter: Matter, axis: int) -> Floats:
     spread[:, :2, 0] = 1 - (0.3 if axis == 2 else 0.8) * blocks.shapes[:, CORNER, None]
     spread[:, axis] = 1
     half = blocks.shapes[:, SIZE, None]
-    inset = np.where(np.arange(3)[:, None] == axis, half, np.maximum(half - _INSET, 0))
+    inset = np.where(np.arange(3)[:, None] == axis, half, np.maximum(half - _INSET * matter.slack, 0))
     starts = blocks.place(unit * spread * inset).reshape(count, 3, 2, _PROBES)
     starts = starts.transpose(1, 3, 0, 2).reshape(3, _PROBES, 2 * count)
     sideways = (blocks.poses[:, :3, 0] * blocks.shapes[:, BEND, None] * (axis == 2)).T.repeat(2, axis=1)

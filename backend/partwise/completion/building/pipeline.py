@@ -41,7 +41,9 @@ def build(occupancy: Occupancy, scan: Scan, frames: Frames, random: np.random.Ge
     fitted = assemble(matter, some, _ROUGH_TRUST if rough else _TRUST, floor, random)
     placing = translation((plane, 0, 0)) @ fitted.placing
     back = np.linalg.inv(placing)
-    kept, rest = free_form(fitted, matter, apply(np.linalg.inv(fitted.placing), some).astype(np.float32))
+    kept, rest = free_form(
+        fitted.blocks, fitted.groups, matter, apply(np.linalg.inv(fitted.placing), some).astype(np.float32)
+    )
     free = rest and surface.light(surface.extract(rest, None if rough else apply(back, scanned)))
     mesh = united(fitted.blocks.pick(kept), free, limits - (placing[0, 3], 0, 0))
     parts, base = named(fitted.blocks.superquadrics(), fitted.groups), np.linalg.inv(grounding(mesh.vertices))

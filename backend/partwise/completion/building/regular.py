@@ -5,6 +5,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices, Mask
 from ...core.superquadric import BEND, SIZE, TAPER
 from ...parts.decomposition.contacts import beyond_ends
+from ..matter import Matter
 from .blocks import CORNER, RIM, Blocks
 
 _SQUARE, _ASKEW = np.radians(2.5), 0.004  # a turn this small, or that moves a block's ends so little
@@ -18,43 +19,56 @@ _TRAVEL = np.float32([*np.arange(-0.3, -0.06, 0.012), *np.arange(-0.06, 0.04, 0.
 _STILL = int(np.abs(_TRAVEL).argmin())
 
 
-def squared(blocks: Blocks) -> Blocks:
-    poses, half = blocks.poses.copy(), blocks.shapes[:, SIZE]
-    linear = poses[:, :3, :3]
-    slight = np.abs(linear) < (_ASKEW / half).clip(_SQUARE, 0.35)[:, None]  # a bar may roll more than lean
-    aligned = ~slight & (slight.sum(axis=2, keepdims=True) == 2) & (slight.sum(axis=1, keepdims=True) == 2)
-    beside = aligned.any(axis=1, keepdims=True) | aligned.any(axis=2, keepdims=True)
-    left, _, right = np.linalg.svd(np.where(beside, np.sign(linear) * aligned, linear))
+def aligned(blocks: Blocks, matter: Matter) -> Blocks:
+    blocks = _squared(blocks, matter.slack)
+    return centred(blocks) if matter.is_symmetric else blocks
+
+
+def rigid(poses: Floats) -> Floats:
+    """The nearest poses whose axes are at right angles."""
+    left, _, right = np.linalg.svd(poses[:, :3, :3])
     poses[:, :3, :3] = left @ right
-    return Blocks(blocks.shapes, poses)
+    return poses
+
+
+def _squared(blocks: Blocks, slack: float) -> Blocks:
+    shapes, poses = blocks.copy()
+    linear, bound = poses[:, :3, :3], slack * (_ASKEW / shapes[:, SIZE]).clip(_SQUARE)
+    slight = np.abs(linear) < bound.clip(max=0.35)[:, None]  # so a bar may roll further than it may lean
+    along = ~slight & (slight.sum(axis=2, keepdims=True) == 2) & (slight.sum(axis=1, keepdims=True) == 2)
+    beside = along.any(axis=1, keepdims=True) | along.any(axis=2, keepdims=True)
+    linear[...] = np.where(beside, np.sign(linear) * along, linear)
+    return Blocks(shapes, rigid(poses))
 
 
 def is_centred(blocks: Blocks) -> Mask:
     return blocks.poses[:, 0, 3] == 0
 
 
-def centred(blocks: Blocks) -> Blocks:
-    """A block that lies across the mirror plane becomes its own mirror image, and keeps its right end."""
-    everyone, (shapes, poses) = np.arange(len(blocks.shapes)), (array.copy() for array in blocks)
+def centred(blocks: Blocks, gap: float = 0, askew: float = 0.25) -> Blocks:
+    """A block that lies across the mirror plane becomes its own mirror image, and keeps its right end.
+
+    So does one that ends within a `gap` of it. Either may be turned by `askew` radians.
+    """
+    everyone, (shapes, poses) = np.arange(len(blocks.shapes)), blocks.copy()
     axes = np.abs(poses[:, 0, :3]).argmax(axis=1)
     half, across, x = shapes[everyone, axes], poses[everyone, 0, axes], poses[:, 0, 3]
-    chosen = np.flatnonzero((np.abs(across) > 0.97) & (x - half < np.minimum(0.004, -0.2 * half + 0.1 * x)))
+    chosen = np.flatnonzero((np.abs(across) > np.cos(askew)) & (x < (half + gap if gap else 0.9 * half)))
     half, across, x, axes = half[chosen], across[chosen], x[chosen], axes[chosen]
     shapes[chosen, axes] = np.maximum(half + x, half / 2)
     shapes[chosen[axes == 2], TAPER] = shapes[chosen[axes == 0], BEND] = 0
     poses[chosen, 0], poses[chosen, :3, axes] = 0, 0
     poses[chosen, 0, axes] = np.sign(across)
-    left, _, right = np.linalg.svd(poses[chosen, :3, :3])
-    poses[chosen, :3, :3] = left @ right
+    poses[chosen] = rigid(poses[chosen])
     return Blocks(shapes, poses)
 
 
-def plain(blocks: Blocks) -> Blocks:
+def plain(blocks: Blocks, slack: float) -> Blocks:
     """Without slight bends, tapers and rounding."""
     shapes, (rim, corner) = blocks.shapes.copy(), blocks.radii()
     half = shapes[:, SIZE]
-    shapes[np.abs(shapes[:, BEND]) * half[:, 2] < _STRAIGHT + 0.25 * half[:, 0], BEND] = 0
-    shapes[:, TAPER] *= np.abs(shapes[:, TAPER]) > _PARALLEL[0] / half[:, :2] + _PARALLEL[1]
+    shapes[np.abs(shapes[:, BEND]) * half[:, 2] < slack * _STRAIGHT + 0.25 * half[:, 0], BEND] = 0
+    shapes[:, TAPER] *= np.abs(shapes[:, TAPER]) > slack * (_PARALLEL[0] / half[:, :2] + _PARALLEL[1])
     is_round = (shapes[:, CORNER] > _ROUND) & (half[:, :2].min(axis=1) > 0.6 * half[:, :2].max(axis=1))
     shapes[rim < _SHARP, RIM] = shapes[corner < _SHARP, CORNER] = 0
     shapes[is_round, CORNER] = 1
@@ -73,7 +87,7 @@ def freedoms(blocks: Blocks) -> Mask:
 
 def seated(blocks: Blocks, mirrored: bool) -> Blocks:
     """Ends stop just inside their neighbours: a leg neither pierces the top nor stops short of it."""
-    blocks, reach = Blocks(*(array.copy() for array in blocks)), beyond_ends(blocks, _TRAVEL, 1)
+    blocks, reach = blocks.copy(), beyond_ends(blocks, _TRAVEL, 1)
     if mirrored:
         reach[:, 0] = np.abs(reach[:, 0])
     for part in blocks.areas().argsort()[: len(reach) * (len(reach) > 1)]:

@@ -30,7 +30,7 @@ def join[Parts: Superquadrics](
     bodies = np.zeros(len(groups), int) if bodies is None else bodies
     for attempt in range(_PASSES):
         probes = np.concatenate([parts.surface(), parts.place(_SPINES * parts.shapes[:, SIZE, None])], axis=2)
-        gaps = _distances(parts, probes)  # (to, from, probes)
+        gaps = cross_distances(parts, probes)  # (to, from, probes)
         clusters = connected_components(gaps.min(axis=2) < -1e-4, directed=False)[1]
         apart = np.not_equal.outer(clusters, clusters) & np.equal.outer(bodies, bodies)
         if not apart.any():
@@ -64,7 +64,7 @@ def join[Parts: Superquadrics](
     return parts, groups
 
 
-def _distances(parts: Superquadrics, probes: Floats) -> Floats:
+def cross_distances(parts: Superquadrics, probes: Floats) -> Floats:
     """(parts, sets, n) for (sets, 3, n) probes."""
     return parts.distances(probes.swapaxes(1, 2).reshape(-1, 3)).reshape(-1, *probes.shape[::2])
 

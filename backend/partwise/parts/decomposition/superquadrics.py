@@ -40,6 +40,9 @@ class Superquadrics(NamedTuple):
     def join(cls, sets: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(arrays, dtype=np.float32) for arrays in zip(*sets, strict=True)))
 
+    def copy(self) -> Self:
+        return type(self)(self.shapes.copy(), self.poses.copy())
+
     def mirrored(self) -> Self:
         return type(self)(self.shapes, MIRROR.astype(np.float32) @ self.poses)
 
