@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         finishes,
         helper,
         mesh,
+        openings,
         options,
         palettes,
         prompts,
@@ -42,6 +43,7 @@ else:
         finishes,
         helper,
         mesh,
+        openings,
         options,
         palettes,
         prompts,
@@ -58,6 +60,6 @@ else:
 
 __all__ = [
     "arrays", "assembly", "capture", "card", "catalogue", "details", "errors", "finishes", "helper", "mesh",
-    "options", "palettes", "prompts", "results", "rooms", "shading", "splats", "superquadric", "transforms",
-    "viewpoints", "wire", "wishes",
+    "openings", "options", "palettes", "prompts", "results", "rooms", "shading", "splats", "superquadric",
+    "transforms", "viewpoints", "wire", "wishes",
 ]  # fmt: skip

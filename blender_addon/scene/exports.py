@@ -17,6 +17,7 @@ def join(root: bpy.types.Object) -> bpy.types.Object:
     """Adds the parts, as they look now, as one object. The piece itself is hidden, not deleted."""
     parts = pieces.parts_of(root)
     present, homes = list(filter(_is_present, parts)) or parts, outliner.homes_in_place_of(parts)
+    present += [fitting for part in present for fitting in objects.fittings(part)]
     graph, inward = bpy.context.evaluated_depsgraph_get(), root.matrix_world.inverted_safe()
     meshes = [_placed(source, inward) for source in shown.by(present, graph) if _has_faces(source)]
     if not meshes:

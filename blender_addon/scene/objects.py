@@ -12,6 +12,7 @@ Owner: TypeAlias = bpy.types.Object | bpy.types.Collection  # a parent, or where
 
 _ATTRIBUTE_TYPES: dict[str, Any] = {"b": "BOOLEAN", "i": "INT", "f": "FLOAT"}
 _POINT_NODES = "Partwise Points"
+FITTING = "partwise_fitting"  # marks what comes and goes with a part, such as a drawer's box
 
 
 def add_empty(collection: bpy.types.Collection, name: str, size: float) -> bpy.types.Object:
@@ -29,16 +30,21 @@ def add_child(owner: Owner, name: str, data: bpy.types.Mesh) -> bpy.types.Object
     return child
 
 
+def fittings(part: bpy.types.Object) -> list[bpy.types.Object]:
+    return [child for child in part.children if FITTING in child]
+
+
 def remove(gone: list[bpy.types.Object]) -> None:
-    """With the meshes that only they used. What was parented to them stays where it is."""
+    """With their fittings, and the meshes that only they used. Their other children stay where they are."""
     leaving = set(gone)
+    leaving |= {item for item in bpy.data.objects if item.parent in leaving and FITTING in item}
     for orphan in [item for item in bpy.data.objects if item.parent in leaving and item not in leaving]:
         ancestor = orphan.parent
         while ancestor in leaving:
             ancestor = ancestor.parent
         outliner.move_up(orphan, ancestor)
-    meshes = {item.data for item in gone if item.data}
-    bpy.data.batch_remove(gone)
+    meshes = {item.data for item in leaving if item.data}
+    bpy.data.batch_remove(leaving)
     bpy.data.batch_remove([data for data in meshes if not data.users])
 
 

@@ -58,9 +58,20 @@ def _new_meshes(piece: assembly.Assembly, resolution: int) -> list[bpy.types.Mes
     return meshes
 
 
-def set_pose(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats) -> None:
-    """In the piece's coordinates. A part's own parent must be in place already."""
-    root = root_of(part)
+def set_pose(
+    part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats, motion: arrays.Floats | None = None
+) -> None:
+    """In the piece's coordinates. A part's own parent must be in place already.
+
+    A `motion` opens it from there. Without one, an open door or drawer closes.
+    """
+    root, about = root_of(part), part[KEY].to_dict() if KEY in part else {}
+    if motion is not None:
+        part[KEY] = {"version": VERSION} | about | {"motion": motion.ravel().tolist()}
+        pose = motion @ pose
+    elif "motion" in about:
+        part[KEY] = {name: value for name, value in about.items() if name not in ("motion", "open")}
+        objects.remove(objects.fittings(part))
     if part.parent == root and not part.animation_data:
         _place(part, pose, scale)
         return
@@ -79,7 +90,10 @@ def _place(part: bpy.types.Object, pose: arrays.Floats, scale: arrays.Floats = _
 
 
 def pose_and_scale(part: bpy.types.Object) -> tuple[arrays.Floats, arrays.Floats]:
+    """As if it were closed."""
     matrix = np.array(outliner.matrix_below(root_of(part), part), float)
+    if motion := part.get(KEY, {}).get("motion"):
+        matrix = np.linalg.solve(np.reshape(motion, (4, 4)), matrix)
     scale = np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-6)
     return matrix @ transforms.scaling(1 / scale), scale
 
@@ -122,7 +136,8 @@ def is_as_placed(part: bpy.types.Object) -> bool:
 
 
 def edited_by_hand(part: bpy.types.Object) -> bool:
-    attached = part.modifiers or part.constraints or part.animation_data or part.asset_data or part.children
+    attached = part.modifiers or part.constraints or part.animation_data or part.asset_data
+    attached = attached or any(objects.FITTING not in child for child in part.children)
     return bool(attached) or not is_as_placed(part) or shapes.edited_by_hand(part.data)
 
 
@@ -146,7 +161,7 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
 
 def _finish_of(part: bpy.types.Object) -> finishes.Finish:
     style = shapes.detail_of(part.data).style
-    form = style * (style in finishes.TURNINGS) if style else finishes.BARE
+    form = style * (style in finishes.TURNINGS) if not shapes.is_bare(part.data) else finishes.BARE
     return materials.finish_of(part.active_material)._replace(form=form)
 
 
@@ -167,7 +182,7 @@ def dress(root: bpy.types.Object, piece: assembly.Assembly) -> None:
     _set_materials(root, [materials.of(piece.finishes[shape]) for shape in piece.assignment])
     wanted = details.details_of(piece)
     for part, shape in zip(parts_of(root), piece.assignment, strict=True):
-        if shapes.detail_of(part.data).style:  # a bare part may be of any size
+        if not shapes.is_bare(part.data):  # a bare part may be of any size
             shapes.set_detail(part.data, wanted[shape])
 
 

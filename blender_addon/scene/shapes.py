@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ..shared import arrays, details, errors, mesh, superquadric
+from ..shared import arrays, details, errors, finishes, mesh, superquadric
 from . import objects, outliner
 
 KEY, VERSION = "partwise", 2  # of the custom properties in .blend files. Version 1 has no details
@@ -25,6 +25,10 @@ def numbers(data: bpy.types.Mesh) -> arrays.Floats:
 
 def detail_of(data: bpy.types.Mesh) -> details.Detail:
     return details.Detail(**data[KEY].get("detail", {}))
+
+
+def is_bare(data: bpy.types.Mesh) -> bool:
+    return detail_of(data).style in ("", finishes.BARE)
 
 
 def set_detail(data: bpy.types.Mesh, detail: details.Detail) -> None:
@@ -58,6 +62,10 @@ def shade(data: bpy.types.Mesh, surface: mesh.Mesh) -> None:
     data.normals_split_custom_set_from_vertices(surface.normals().tolist())
 
 
+def set_uvs(data: bpy.types.Mesh, uvs: arrays.Floats) -> None:
+    data.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", uvs.astype(np.float32).ravel())
+
+
 def _surface(data: bpy.types.Mesh) -> details.Surface:
     return details.surface(numbers(data), detail_of(data), data[KEY]["resolution"])
 
@@ -65,7 +73,7 @@ def _surface(data: bpy.types.Mesh) -> details.Surface:
 def _tessellate(data: bpy.types.Mesh) -> None:
     surface, uvs, _ = _surface(data)
     objects.fill(data, surface)
-    data.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", uvs.astype(np.float32).ravel())
+    set_uvs(data, uvs)
     shade(data, surface)
 
 

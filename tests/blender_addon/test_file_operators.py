@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from helpers import STORED
 from partwise.core.assembly import Assembly
+from partwise.core.details import part_meshes
+from partwise.core.mesh import join
 from partwise.core.transforms import translation
 from scene_helpers import size, world_points
 from scratch_blender import addon_module
@@ -21,7 +23,7 @@ def test_an_imported_assembly_stands_where_its_file_says_and_can_be_edited(bpy, 
     root = bpy.context.active_object
     assert (root.name, len({part.data for part in root.children})) == ("Mine", len(piece.shapes))
     points = np.sort(world_points(bpy, *root.children), axis=0) * unit
-    assert points == pytest.approx(np.sort(piece.mesh().vertices, axis=0), abs=1e-4)
+    assert points == pytest.approx(np.sort(join(part_meshes(piece)).vertices, axis=0), abs=1e-4)
     bpy.ops.partwise.resize(width=1.5 / unit)
     assert size(bpy, *root.children)[0] * unit == pytest.approx(1.5, abs=0.01)
     bpy.ops.partwise.vary(copies=1)

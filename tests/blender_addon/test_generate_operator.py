@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from helpers import gaps
 from partwise.core.assembly import Assembly
+from partwise.core.details import part_meshes
+from partwise.core.mesh import join
 from scene_helpers import attribute, child, world_points
 
 
@@ -19,7 +21,10 @@ def test_a_piece_stands_at_the_cursor_and_is_the_one_the_shell_gives(bpy, tmp_pa
     parts = bpy.context.active_object.children
     assert len(parts) == len(piece.poses)
     assert len({part.data for part in parts}) == len(piece.shapes) < len(parts)
-    assert gaps(world_points(bpy, *parts), piece.mesh().vertices + np.array([2, -1, 0.5])).max() < 1e-5
+    assert (
+        gaps(world_points(bpy, *parts), join(part_meshes(piece)).vertices + np.array([2, -1, 0.5])).max()
+        < 1e-5
+    )
 
 
 def test_points_come_alone_or_with_parts_and_can_be_rendered(bpy):

@@ -40,7 +40,7 @@ def _colour_source(observed: Observation, given: Capture | None) -> Capture | No
 
 def _placed(infill: Infill, scan: Scan, observed: Observation, source: Capture | None) -> Completion:
     back = np.linalg.inv(scan.to_upright)
-    parts, base = getattr(infill, "parts", None), getattr(infill, "base", np.eye(4))
+    parts, base = infill.parts, infill.base
     squaring, new_colours = np.linalg.inv(base), None
     if source is None or source.colours is None:
         surface = unwrapped(infill.mesh.moved(squaring))

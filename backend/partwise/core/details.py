@@ -13,11 +13,12 @@ from .arrays import Floats, Indices
 from .assembly import Assembly
 from .finishes import BARE, SOFT, Finish
 from .mesh import Mesh
-from .superquadric import BEND, EXPONENTS, SIZE, deform, ring_faces, tessellate
+from .superquadric import BEND, EXPONENTS, SIZE, deform, ring_faces, tessellate, undeform
 
 # Lengths are metres.
 _BEVEL, _PIPING = 0.002, 0.0032  # radii
 _DRAPED, _FLARE = 0.04, 0.018  # the half height from which a cover hangs, and how far its folds stand out
+_BARE_HALF = 0.6  # a bare part is bevelled as if it were twice so long
 _SHARP, _SOFT, _ROUND = 0.08, 0.3, 0.85  # exponents: a mere bevel, an even radius, the superquadric itself
 _CORNER_GAP = 1 - math.sqrt(0.5)  # that a quarter circle leaves, for its radius
 
@@ -59,7 +60,7 @@ _TURNINGS = {
 
 
 class Detail(NamedTuple):
-    style: str = ""  # "board", a turning or a stuffing; or none, for the bare superquadric
+    style: str = ""  # "board", a turning or a stuffing; BARE; or none, as in version 1
     side: int = 1  # of its own axis: the upper end of a turning, or the face that is sat on
     grain: int = 0  # picks the place in a pattern
 
@@ -73,7 +74,7 @@ class Surface(NamedTuple):
 def details_of(piece: Assembly) -> list[Detail]:
     """For each shape. Without finishes a piece may be of any size, and gets none."""
     if len(piece.finishes) != len(piece.shapes) or "Fuselage" in piece.roles:
-        return [Detail()] * len(piece.shapes)
+        return [Detail(BARE)] * len(piece.shapes)
     firsts = np.unique(piece.assignment, return_index=True)[1]
     shapes = zip(piece.shape_names(), firsts, piece.shapes, piece.finishes, strict=True)
     return [_detail(name, piece.roles[part], shape, piece.poses[part], f) for name, part, shape, f in shapes]
@@ -86,9 +87,15 @@ def surfaces(piece: Assembly, resolution: float = 2) -> list[Surface]:
     ]
 
 
+def part_meshes(piece: Assembly, resolution: float = 2) -> list[Mesh]:
+    """As Blender and GLB files show them."""
+    built = surfaces(piece, resolution)
+    return [built[shape].mesh.moved(pose) for shape, pose in zip(piece.assignment, piece.poses, strict=True)]
+
+
 def _detail(name: str, role: str, shape: Floats, pose: Floats, finish: Finish) -> Detail:
     if finish.form == BARE:
-        return Detail()
+        return Detail(BARE)
     style, axis = finish.form or "board", 2
     if finish.family in SOFT:
         axis = _ring_axes(shape)[2]
@@ -105,7 +112,10 @@ def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
         mesh = tessellate(shape, math.ceil(resolution))
         return Surface(mesh, mesh.box_uvs(), mesh.box_sides())
     stuffing = _STUFFINGS.get(detail.style)
-    straight = _stuffed(shape, detail, stuffing, resolution) if stuffing else _hard(shape, detail, resolution)
+    if stuffing:
+        straight = _stuffed(shape, detail, stuffing, resolution)
+    else:
+        straight = _bare(shape, resolution) if detail.style == BARE else _hard(shape, detail, resolution)
     sides = straight.box_sides((1, 1, 0.02) if detail.style in _TURNINGS else (1, 1, 1))
     places = np.outer(detail.grain + 5 * np.arange(6), (0.618, 0.2347)) % 1.5
     uvs = straight.box_uvs(sides) + places[sides, None]
@@ -123,7 +133,8 @@ def _corner(halves: Floats, exponent: float, least: float, resolution: float, mo
     gap = short * (1 - 2 ** (-np.interp(exponent, (_SHARP, _SOFT, 2), (0, _SOFT, 2)) / 2))
     even = min(max(gap / _CORNER_GAP, min(least, 0.6 * short)), short)
     radii = even + np.interp(exponent, (_SOFT, _ROUND), (0, 1)) ** 2 * (halves - even)
-    if resolution < 1 and radii.max() < 0.008 and exponent < _SOFT:
+    is_lost = radii.max() < 0.008 and exponent < _SOFT if resolution >= 0.5 else radii.max() < 0.035
+    if resolution < 1 and is_lost:
         return _Corner(radii, np.ones((1, 2)))
     power = -2 * math.log2(1 - max(gap, _CORNER_GAP * even) / radii.min())
     segments = min(max(math.ceil(13 * resolution * math.sqrt(radii.max())), 1 + (exponent > 0.6)), most)
@@ -179,6 +190,17 @@ def _hard(shape: Floats, detail: Detail, resolution: float) -> Mesh:
     return mesh
 
 
+def _bare(shape: Floats, resolution: float) -> Mesh:
+    """In any unit. A sharp box or cylinder is flat up to a hair of a bevel, where the superquadric sags."""
+    (profile, section), scale = shape[EXPONENTS], shape[SIZE].max() / _BARE_HALF
+    is_sharp = profile <= _SHARP and not _SHARP < section < _ROUND
+    if not is_sharp and resolution >= 1:
+        mesh = tessellate(shape, round(resolution))
+        return Mesh(np.column_stack(undeform(shape, *mesh.vertices.T)), mesh.faces)
+    vertices, faces = _hard(np.append(shape[SIZE] / scale, shape[3:]), Detail(BARE), resolution)
+    return Mesh(vertices * scale, faces)
+
+
 def _ring_axes(shape: Floats) -> list[int]:
     """Rings go around a cushion's thinnest side, unless it is a drum or a roll."""
     is_roll = shape[EXPONENTS][1] > 0.6 and shape[:2].min() > 0.5 * shape[:2].max()
@@ -194,7 +216,7 @@ def _stuffed(shape: Floats, detail: Detail, stuffing: _Stuffing, resolution: flo
     fine = resolution * (2.5 if detail.style == "cover" else 1 + 0.5 * (is_pillow + abs(shape[BEND]) ** 0.5))
     rim = _corner(halves[:2], section, stuffing.radius, 0.75 * resolution, most=12 if section > 0.6 else 4)
     most = 3 if detail.style == "cover" else 1.5
-    along, across = (math.ceil(fine * min(most, 7 * straight)) for straight in halves[:2] - rim.radii)
+    along, across = (int(0.6 + fine * min(most, 7 * straight)) for straight in halves[:2] - rim.radii)
     edge = _edge(halves, _corner(halves, profile, stuffing.radius, resolution, most=2 if is_pillow else 4))
     caps = np.cos(np.linspace(0, np.pi / 2, math.ceil(2 * fine) + 1)[1:-1, None]) ** (1.2, 1.2, 0) * edge[-1]
     upper = np.vstack([_piped(edge) if stuffing.piped and resolution >= 2 else edge, caps])
@@ -223,6 +245,7 @@ def _drape(vertices: Floats, halves: Floats, detail: Detail) -> None:
     """Its sides hang in folds, which deepen towards an uneven hem."""
     x, y, z = vertices.T
     hanging = (0.5 - 0.5 * detail.side * z / halves[2]).clip(0, 1)
+    hanging *= np.abs(vertices[:, :2] / halves[:2]).max(axis=1) ** 4
     around = np.arctan2(y, x) + 0.15 * np.sin(4 * np.arctan2(y, x))
     waves = 0.5 + 0.5 * np.sin(23 * around + 1.6 * np.sin(7 * around + detail.grain))
     vertices[:, :2] *= 1 + (_FLARE * hanging * waves)[:, None] / halves[:2]

@@ -43,7 +43,7 @@ class Mesh(NamedTuple):
         sums = np.stack([np.bincount(corners, v, len(self.vertices)) for v in vectors.T], axis=1)
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
 
-    def corner_normals(self) -> Floats:
+    def corner_normals(self, crease: float = _CREASE) -> Floats:
         """(m, 3, 3): the same, of only those faces that no crease parts from the corner's own."""
         vectors, corners = self.area_vectors().astype(np.float32), self.faces.ravel()
         order = corners.argsort(kind="stable")
@@ -56,7 +56,7 @@ class Mesh(NamedTuple):
             "ij,ij->i", directions[order // 3].repeat(fans, axis=0), directions.take(others, axis=0)
         )
         normals = np.empty((len(corners), 3), np.float32)
-        normals[order] = np.add.reduceat(vectors.take(others, axis=0) * (cosines > _CREASE)[:, None], starts)
+        normals[order] = np.add.reduceat(vectors.take(others, axis=0) * (cosines > crease)[:, None], starts)
         return unit(normals).reshape(-1, 3, 3)
 
     def box_sides(self, weights: tuple[float, float, float] = (1, 1, 1)) -> Indices:

@@ -1,0 +1,113 @@
+"""Parts as a workshop would make them, and what they are made of."""
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import program_pieces
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from partwise import Assembly, PartwiseError, resize
+from partwise.core.capture import from_linear, to_linear
+from partwise.core.details import Detail, surface
+from partwise.core.finishes import BARE, COLOURS, MATERIALS, TURNINGS, Finish
+from partwise.core.openings import Opening, opened
+from partwise.core.palettes import dress, dress_like, refinish
+from partwise.core.patterns import PATTERNS
+from partwise.core.shading import maps, shading
+
+STYLES = (BARE, "board", *TURNINGS, "padded", "bolster", "seat", "cushion", "pillow", "mattress")
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.tuples(*[st.floats(0.001, 1.5)] * 3), st.tuples(*[st.floats(0.03, 2)] * 2), st.sampled_from(STYLES),
+    st.sampled_from((-1, 1)), st.sampled_from((0.2, 0.5, 1, 2, 4)),
+)  # fmt: skip
+def test_any_shape_in_any_style_is_closed_and_stays_in_its_box(halves, exponents, style, side, resolution):
+    mesh, uvs, _ = surface(np.array([*halves, *exponents, 0, 0, 0]), Detail(style, side, 7), resolution)
+    solid = trimesh.Trimesh(*mesh, process=False)
+    assert solid.is_watertight
+    assert solid.is_winding_consistent
+    assert solid.volume > 0.05 * 8 * np.prod(halves)
+    assert (np.abs(mesh.vertices) <= np.add(halves, 0.004)).all()
+    assert np.isfinite(uvs).all()
+
+
+@pytest.mark.parametrize("halves", [(1, 0.45, 0.01), (0.009, 0.2, 1), (0.02, 0.02, 0.36)])
+def test_a_bevel_is_two_millimetres_whatever_the_board(halves):
+    vertices = surface(np.array([*halves, 0.05, 0.05, 0, 0, 0]), Detail("board")).mesh.vertices
+    for axis in range(3):
+        flat = vertices[vertices[:, axis] > halves[axis] - 1e-9]
+        assert np.delete(halves - flat.max(axis=0), axis) == pytest.approx(0.002, abs=3e-4)
+
+
+def test_a_seat_is_crowned_on_top_and_flat_below():
+    vertices = surface(np.array([0.3, 0.3, 0.07, 0.1, 0.1, 0, 0, 0]), Detail("seat", -1)).mesh.vertices
+    near_rim = vertices[np.abs(vertices[:, :2]).max(axis=1) > 0.27, 2]
+    assert (vertices[:, 2].min(), near_rim.max()) == pytest.approx((-0.07, 0.07), abs=0.001)
+    assert near_rim.min() > -0.056
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_a_pattern_tiles_without_a_seam(pattern):
+    tiles = maps(pattern)
+    for image in (
+        image.astype(int) for image in (tiles.colour, tiles.surface, tiles.normal) if image is not None
+    ):
+        for lines in (image, image.swapaxes(0, 1)):
+            steps = np.abs(lines - np.roll(lines, 1, axis=0)).mean(axis=(1, 2))
+            assert steps[0] <= 1.3 * steps[1:].max() + 0.1
+
+
+@pytest.mark.parametrize("material", MATERIALS)
+def test_maps_and_factors_give_the_finishs_colour(material):
+    look = shading(Finish.of(material))
+    image = maps(look.pattern).colour if look.pattern else None
+    mean = 1 if image is None else to_linear(image).mean(axis=(0, 1), dtype=float)
+    assert from_linear(mean * np.array(look.colour)) == pytest.approx(MATERIALS[material].colour, abs=6)
+
+
+def finishes_by_role(piece):
+    return dict(zip(piece.shape_roles(), piece.finishes, strict=True))
+
+
+def test_a_seed_picks_a_palette_and_wishes_overrule_it():
+    (sofa,) = program_pieces("sofa", 1)
+    assert dress(sofa, 3).finishes == dress(sofa, 3).finishes
+    assert len({finishes_by_role(dress(sofa, seed))["Seat"] for seed in range(20)}) > 8
+    wished = finishes_by_role(dress(sofa, 3, ["velvet", "brass"], ["green"]))
+    assert (wished["Seat"], wished["Leg"]) == (Finish("velvet", COLOURS["green"]), Finish.of("brass"))
+    for materials, colours in ((["cheese"], []), ([], ["#12"])):
+        with pytest.raises(PartwiseError, match="must be"):
+            dress(sofa, 0, materials, colours)
+
+
+def test_finishes_last_through_edits_and_json():
+    sofa, other = program_pieces("sofa", 2)
+    sofa = dress(sofa, 1, ["leather", "oak"])
+    for same in (resize(sofa, (2.4, 0, 0)), Assembly.from_json(sofa.to_json()), dress_like(other, sofa)):
+        assert [finishes_by_role(same)[role].name for role in ("Seat", "Leg")] == [
+            finishes_by_role(sofa)["Seat"].name,
+            "Oak",
+        ]
+
+
+def test_a_new_wood_leaves_the_cloth_and_a_new_cloth_the_wood():
+    sofa = dress(program_pieces("sofa", 1)[0], 1, ["fabric", "oak"], ["blue"])
+    walnut, velvet = (finishes_by_role(refinish(sofa, material)) for material in ("walnut", "velvet"))
+    assert (walnut["Leg"].material, walnut["Seat"].material) == ("walnut", "fabric")
+    assert (velvet["Leg"].material, velvet["Seat"]) == ("oak", Finish("velvet", COLOURS["blue"]))
+
+
+def test_doors_and_drawers_open_outwards_with_their_handles():
+    for cabinet in program_pieces("cabinet", 12):
+        openings = [
+            Opening(cabinet, part) for part, role in enumerate(cabinet.roles) if role in ("Door", "Front")
+        ]
+        moving = sorted(part for opening in openings for part in opening.parts)
+        assert moving == [n for n, role in enumerate(cabinet.roles) if role in ("Door", "Front", "Handle")]
+        after = opened(cabinet, 0.7)
+        assert (after.poses[moving, 1, 3] < cabinet.poses[moving, 1, 3] - 0.03).all()
+        assert after.roles.count("Drawer") == 4 * cabinet.roles.count("Front")
+        for opening in filter(lambda opening: opening.is_drawer, openings):
+            assert cabinet.plus(opening.box()).bounds() == pytest.approx(cabinet.bounds())
