@@ -1,5 +1,6 @@
 """Reads the colour that a scan shows at each vertex, by following what feeds its materials' Base Color."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ from .shown import Shown, count_points
 
 Pictures: TypeAlias = dict[bpy.types.Image, arrays.Floats]  # those read so far, as objects share them
 
-_TEXTURE_SIDE = 1024  # enough for a colour at each vertex
+_TEXTURE_SIDE = 1024  # a baked texture is no larger
 _NO_COLOURS = ((0.8, 0.8, 0.8), materials.CLAY)  # of a new material, and of a bare scan
 
 
@@ -35,6 +36,21 @@ def of(shown: Shown, pictures: Pictures) -> arrays.Colours | None:
     if unknown.all():
         return None
     return np.where(unknown, np.uint8(capture.UNCOLOURED), capture.from_linear(np.nan_to_num(colours)))
+
+
+def textures_of(shown: Shown, pictures: Pictures) -> list[capture.Texture]:
+    """One for each material whose colour comes from a single picture. They are sharper than vertices."""
+    data, textures = shown.data, []
+    if not isinstance(data, bpy.types.Mesh) or not data.uv_layers:
+        return []
+    slots = read(data.loop_triangles, "material_index", kind=np.int32)[:, 0]
+    loops = read(data.loop_triangles, "loops", 3, np.int32)
+    for slot, material in enumerate(shown.materials):
+        if material and len(faces := np.flatnonzero(slots == slot)):
+            with suppress(_NoSinglePicture):
+                samples = _Pixels(data, loops[faces].ravel(), pictures)
+                textures.append(samples.texture(shaders.base_colour(material, samples), faces))
+    return textures
 
 
 def _is_chosen(colour: arrays.Floats) -> bool:
@@ -103,8 +119,7 @@ class _Samples:
         return None if painted is None else painted[self._vertices]
 
     def uvs(self, name: str) -> arrays.Floats | None:
-        layers = self._data.uv_layers
-        layer = layers.get(name) or next((layer for layer in layers if layer.active_render), layers.active)
+        layer = _uv_layer(self._data, name)
         return None if layer is None else self._corners.uvs(layer, self._vertices)
 
     def picture(self, image: bpy.types.Image, uvs: arrays.Floats) -> arrays.Floats:
@@ -114,6 +129,47 @@ class _Samples:
         height, width, _ = pixels.shape
         u, v = (np.nan_to_num(uvs) % 1 * (width, height)).astype(int).T
         return pixels[v.clip(max=height - 1), u.clip(max=width - 1)]
+
+
+class _NoSinglePicture(Exception):
+    pass
+
+
+class _Pixels:
+    """Sends a whole picture through a shader, and notes where on it the corners lie."""
+
+    def __init__(self, data: bpy.types.Mesh, loops: arrays.Indices, pictures: Pictures) -> None:
+        self._data, self._loops, self._pictures = data, loops, pictures
+        self._found: tuple[tuple[int, ...], arrays.Floats] | None = None
+
+    def paint(self, name: str) -> arrays.Floats | None:
+        raise _NoSinglePicture
+
+    def uvs(self, name: str) -> arrays.Floats | None:
+        if self._found:
+            raise _NoSinglePicture
+        return read(_uv_layer(self._data, name).uv, "vector", 2)[self._loops]
+
+    def picture(self, image: bpy.types.Image, uvs: arrays.Floats) -> arrays.Floats:
+        if self._found or len(uvs) != len(self._loops):
+            raise _NoSinglePicture
+        if image not in self._pictures:
+            self._pictures[image] = _pixels(image)
+        self._found = self._pictures[image].shape, uvs
+        return self._pictures[image].reshape(-1, 3)
+
+    def texture(self, colours: arrays.Floats | None, faces: arrays.Indices) -> capture.Texture:
+        if not self._found or colours is None or colours.size != np.prod(self._found[0]):
+            raise _NoSinglePicture
+        shape, uvs = self._found
+        return capture.Texture(
+            capture.from_linear(colours).reshape(shape)[::-1], faces, uvs.reshape(-1, 3, 2)
+        )
+
+
+def _uv_layer(data: bpy.types.Mesh, name: str) -> Any:
+    layers = data.uv_layers
+    return layers.get(name) or next((layer for layer in layers if layer.active_render), layers.active)
 
 
 def _pixels(image: bpy.types.Image) -> arrays.Floats:

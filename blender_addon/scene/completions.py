@@ -90,9 +90,7 @@ def add_parts(collection: bpy.types.Collection, root: bpy.types.Object) -> bpy.t
 
 
 def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
-    while item and not (item.type == "EMPTY" and KEY in item):
-        item = item.parent
-    return item
+    return objects.root_with(KEY, item)
 
 
 def members(root: bpy.types.Object, kind: str = "", alternative: int | None = None) -> list[bpy.types.Object]:

@@ -30,6 +30,13 @@ def add_child(owner: Owner, name: str, data: bpy.types.Mesh) -> bpy.types.Object
     return child
 
 
+def root_with(key: str, item: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The nearest empty that has this custom property: the object itself, or an ancestor."""
+    while item and not (item.type == "EMPTY" and key in item):
+        item = item.parent
+    return item
+
+
 def fittings(part: bpy.types.Object) -> list[bpy.types.Object]:
     return [child for child in part.children if FITTING in child]
 

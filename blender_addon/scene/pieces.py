@@ -104,9 +104,7 @@ def is_part(item: bpy.types.Object | None) -> bool:
 
 def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
     """The parent of the piece that an object is, or belongs to."""
-    while item and not (item.type == "EMPTY" and KEY in item):
-        item = item.parent
-    return item
+    return objects.root_with(KEY, item)
 
 
 def parts_of(root: bpy.types.Object) -> list[bpy.types.Object]:

@@ -115,9 +115,7 @@ def _paint(
 
 
 def root_of(item: bpy.types.Object | None) -> bpy.types.Object | None:
-    while item and not (item.type == "EMPTY" and KEY in item):
-        item = item.parent
-    return item
+    return objects.root_with(KEY, item)
 
 
 def piece_of(item: bpy.types.Object | None) -> bpy.types.Object | None:

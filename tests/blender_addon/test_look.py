@@ -47,11 +47,11 @@ def test_a_door_swings_and_a_drawer_slides_while_edits_see_them_closed(bpy):
     root = add_cabinet(bpy)
     closed, (*_, front, door, knob, handle) = pieces.read(root), pieces.parts_of(root)
     before = world_points(bpy, *root.children)
-    for share in (0.3, 0.86):
+    for share in (0.3, 1):
         openings.set_all(root, share)
-    assert openings.amount(door) == 0.86
+    assert openings.amount(door) == 1
     assert world_points(bpy, handle).mean(axis=0) == pytest.approx((-0.308, -0.766, 0.5), abs=0.01)
-    assert (front.location.y, knob.location.y) == pytest.approx((-0.44, -0.459), abs=0.01)
+    assert (front.location.y, knob.location.y) == pytest.approx((-0.478, -0.497), abs=0.01)
     box = world_points(bpy, *front.children)
     assert box[:, 1].min() == pytest.approx(front.location.y + 0.009, abs=1e-3)
     assert np.abs(box[:, 0]).max() < 0.281
@@ -69,3 +69,12 @@ def test_resizing_closes_an_open_drawer(bpy):
     bpy.ops.partwise.resize(width=0.7)
     assert (openings.amount(child(root, "Front")), child(root, "Front").children) == (0, ())
     assert child(root, "Front").location.y == pytest.approx(-0.209, abs=0.005)
+
+
+def test_a_scans_picture_is_read_whole_with_its_tint_and_its_mapping(bpy):
+    top, shared = child(add_cabinet(bpy, "walnut"), "Top"), addon_module("shared")
+    source = addon_module("scene.shown").of(top, top.data, top.matrix_world)
+    (texture,) = addon_module("scene.colours").textures_of(source, {})
+    assert texture.image.mean(axis=(0, 1)) == pytest.approx(shared.finishes.MATERIALS["walnut"].colour, abs=3)
+    in_metres = np.reshape([uv.vector for uv in top.data.uv_layers[0].uv], (-1, 3, 2))
+    assert texture.uvs * shared.shading.maps("walnut").size == pytest.approx(in_metres, abs=1e-5)

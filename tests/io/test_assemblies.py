@@ -79,3 +79,12 @@ def test_a_missing_file_and_a_huge_one_are_refused(tmp_path):
         file.truncate(10**8)
     with pytest.raises(partwise.PartwiseError, match="larger than"):
         partwise.read_assembly(tmp_path / "huge.json")
+
+
+def test_finishes_are_read_whole_and_checked(tmp_path):
+    record = json.loads((STORED / "assembly-2.json").read_bytes())
+    assert read(record, tmp_path).to_json() == record
+    for finish in ({"material": "cheese", "colour": "#ffcc00"}, {"material": "oak", "colour": "#fc"}, 7, {}):
+        record["shapes"][1]["finish"] = finish
+        with pytest.raises(partwise.PartwiseError, match=r"piece\.json"):
+            read(record, tmp_path)

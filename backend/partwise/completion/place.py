@@ -15,7 +15,7 @@ from .patch import patch
 from .texture import textured, unwrapped
 
 _MOST_POINTS = 200_000  # that a texture is baked from
-_PALETTE_POINTS = 15_000  # that colour the added points
+_PALETTE_POINTS = 6000  # that colour the added points
 
 
 def place(
@@ -68,4 +68,4 @@ def _carried(parts: Assembly, matrix: Floats) -> Assembly:
 def _colours_at(texels: Capture, points: Floats) -> Colours:
     assert texels.colours is not None
     some = subsample(np.arange(len(texels.colours)), _PALETTE_POINTS, np.random.default_rng(0))
-    return texels.colours[some[tree(texels.mesh.vertices[some]).query(points, eps=0.5)[1]]]
+    return texels.colours[some[tree(texels.mesh.vertices[some]).query(points, eps=1)[1]]]

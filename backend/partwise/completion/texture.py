@@ -15,10 +15,12 @@ from ..geometry.points import bounds, spacing, tree
 
 # Lengths are shares of the piece's diagonal.
 _BARE_TEXEL = 0.002  # which sets the margins of UVs that have no texture yet
-_TEXELS = 16_000, 300_000  # the fewest and the most on the surface; between them, one for each scanned point
+_TEXELS = 16_000, 300_000  # the fewest and the most on the surface; between them, about one for each point
 _REACH = 0.022  # so far the mesh may lie from the scan that colours it
 _CELL = 0.016  # of the grids that hold what changes slowly
 _FADE = 1.5, 3.5  # spacings beside the last scanned point, over which its colour gives way
+_FLUSH = 0.003
+_BLOCK = 4096  # texels that are held against all parts at once
 _SPARSE = 8000  # points
 _SURE = 0.9  # a texel that is so well seen borrows nothing
 _LEAST_SEEN = 12  # texels that tell a shape's colour
@@ -35,11 +37,13 @@ def textured(mesh: Mesh, points: Floats, colours: Colours, parts: Assembly | Non
     """
     source = _Source(points, colours, bounds(mesh.vertices))
     coarsest, finest = np.sqrt(mesh.area() / np.array(_TEXELS))
-    atlas = unwrap(mesh, float(np.clip(source.spacing, finest, coarsest)))
+    atlas = unwrap(mesh, float(np.clip(1.2 * source.spacing, finest, coarsest)))
     texels = atlas.texels()
     normals = unit(mesh.area_vectors()).astype(np.float32)
-    owners = _owners(mesh.vertices[mesh.faces].mean(axis=1), parts)[texels.faces]
     places = texels.positions(mesh)
+    owners = np.concatenate(
+        [_owners(places[start : start + _BLOCK], parts) for start in range(0, len(places), _BLOCK)]
+    )
     painted = _paint(places, normals[texels.faces], owners, source, parts)
     texture = Texture(atlas.image(texels, painted), np.arange(len(mesh.faces)), atlas.uvs)
     return Capture(mesh, None, [texture]), Capture(Mesh.cloud(places), painted)
@@ -91,7 +95,7 @@ class _Source:
         asked = np.flatnonzero(self._near[self.grid.cells(points)])
         # Few points, each by itself, would show as a mosaic.
         ranks = range(1, 2 if len(self.points) > _SPARSE else 5)
-        gaps, nearest = self._tree.query(points[asked], ranks, eps=0.5, distance_upper_bound=_REACH * 1.5)
+        gaps, nearest = self._tree.query(points[asked], ranks, eps=0.8, distance_upper_bound=_REACH * 1.5)
         asked, gaps, nearest = (values[np.isfinite(gaps[:, 0])] for values in (asked, gaps, nearest))
         weights = np.exp((gaps[:, :1] ** 2 - gaps**2) / self.spacing**2).astype(np.float32)
         mixed = np.einsum("nk,nkc->nc", weights, self.colours.take(nearest, axis=0, mode="clip"))
@@ -150,7 +154,9 @@ def _owners(points: Floats, parts: Assembly | None) -> Indices:
     shapes, poses = parts.shapes[parts.assignment].astype(np.float32), parts.poses.astype(np.float32)
     local = poses[:, :3, :3].mT @ (points.T.astype(np.float32) - poses[:, :3, 3:])
     x, y, z = np.abs(undeform(shapes, *local.swapaxes(0, 1))) - shapes[:, SIZE].T[..., None]
-    return np.abs(np.maximum(np.maximum(x, y), z)).argmin(axis=0)
+    gaps = np.abs(np.maximum(np.maximum(x, y), z)).clip(_FLUSH)
+    # Where several are flush, the smallest has it.
+    return (gaps + 0.1 * _FLUSH * shapes[:, SIZE].sum(axis=1, keepdims=True)).argmin(axis=0)
 
 
 def _likenesses(parts: Assembly | None, seen: Floats) -> Iterator[Floats]:

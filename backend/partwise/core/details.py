@@ -214,7 +214,7 @@ def _stuffed(shape: Floats, detail: Detail, stuffing: _Stuffing, resolution: flo
     if is_pillow:  # its fullness is in its crown, and its corners are sewn to a point
         profile, section = 0.2 * profile, 0.2 * section
     fine = resolution * (2.5 if detail.style == "cover" else 1 + 0.5 * (is_pillow + abs(shape[BEND]) ** 0.5))
-    rim = _corner(halves[:2], section, stuffing.radius, 0.75 * resolution, most=12 if section > 0.6 else 4)
+    rim = _corner(halves[:2], section, stuffing.radius, 0.65 * resolution, most=12)
     most = 3 if detail.style == "cover" else 1.5
     along, across = (int(0.6 + fine * min(most, 7 * straight)) for straight in halves[:2] - rim.radii)
     edge = _edge(halves, _corner(halves, profile, stuffing.radius, resolution, most=2 if is_pillow else 4))

@@ -13,7 +13,7 @@ from .superquadric import SIZE
 from .transforms import Z, affine, rotation, translation
 
 ROLES = ("Door", "Front")
-_SWING, _SLIDE = np.radians(105), 0.75  # when fully open; the second is a share of the drawer's depth
+_SWING, _SLIDE = np.pi / 2, 0.75  # when fully open; the second is a share of the drawer's depth
 # In thicknesses of the front, so that any unit will do:
 _HANDLE_REACH, _CLEARANCE, _BOARD = 5, 1.4, 0.6
 

@@ -98,7 +98,7 @@ def dress(
         palette["frame"] = choose.finish(frame or painted, colour_of(frame_colour))
         if "upholstery" in zones or (family in ("stone", "glass") and "top" in zones):
             palette["body"] = palette["frame"]
-    turning = choose.pick({"": 5, "vase": 2, "bobbin": 0.5})
+    turning = choose.pick({"": 4, "vase": 2.5, "bobbin": 0.5})
     finishes = [
         palette[zone]._replace(form=_turning(role, shape, palette[zone], turning))
         for zone, role, shape in zip(zones, piece.shape_roles(), piece.shapes, strict=True)
@@ -262,4 +262,4 @@ def _turning(role: str, shape: Floats, finish: Finish, style: str) -> str:
         return ""
     if role in ("Leg", "Column", "Post", "Arm post") and width > 0.014:
         return style
-    return "spindle" if role in ("Slat", "Spindle", "Stretcher", "Leg", "Post", "Arm post") else ""
+    return "spindle" if role in ("Slat", "Stretcher", "Arm post") else ""

@@ -8,7 +8,7 @@ from ..core.mesh import join
 from ..core.palettes import in_colours
 from .points import diagonal, subsample, tree
 
-_SAMPLES, _MOST_POINTS, _LEAST_POINTS = 4000, 10_000, 12
+_SAMPLES, _MOST_POINTS, _LEAST_POINTS = 4000, 4000, 8
 _REACH = 0.04  # of the diagonal
 
 
@@ -23,7 +23,7 @@ def scanned_colours(piece: Assembly, points: Floats, colours: Colours) -> Colour
     some = subsample(np.flatnonzero(np.isfinite(points).all(axis=1)), _MOST_POINTS, random)
     mesh, shape_of = join(parts), np.repeat(piece.assignment, [len(part.vertices) for part in parts])
     surface = mesh.sample(_SAMPLES, random, np.column_stack([mesh.vertices, shape_of]))
-    gaps, nearest = tree(surface[:, :3]).query(points[some])
+    gaps, nearest = tree(surface[:, :3]).query(points[some], eps=0.3)
     shapes = np.where(gaps < _REACH * diagonal(mesh.vertices), surface[nearest, 3].round(), -1)
     roles, medians = np.array(piece.shape_roles()), []
     for shape, role in enumerate(roles):
