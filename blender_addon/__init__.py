@@ -6,20 +6,55 @@ import bpy
 
 from . import command
 from .backend import link
-from .operators import click, complete, decompose, edit, files, generate, installation, room, tidy
+from .operators import (
+    click,
+    complete,
+    decompose,
+    edit,
+    files,
+    generate,
+    installation,
+    picker,
+    render,
+    room,
+    tidy,
+)
 from .ui import menus, panels, warm_up
+from .ui.picker import clear as clear_picker
 from .ui.preferences import PartwisePreferences
 from .ui.settings import PartwiseSettings
 from .ui.sliders import ShapeSliders
 from .ui.switches import CompletionSwitches
+from .ui.wish_menus import ChangeWishes, NewWishes
 
 _OPERATORS = [
     operator
-    for module in (installation, generate, complete, room, click, decompose, edit, tidy, files)
+    for module in (
+        installation,
+        generate,
+        picker,
+        complete,
+        room,
+        click,
+        decompose,
+        edit,
+        tidy,
+        files,
+        render,
+    )
     for operator in module.OPERATORS
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [PartwisePreferences, PartwiseSettings, ShapeSliders, CompletionSwitches, *_OPERATORS, *panels.PANELS]
+    [
+        PartwisePreferences,
+        NewWishes,
+        ChangeWishes,
+        PartwiseSettings,
+        ShapeSliders,
+        CompletionSwitches,
+        *_OPERATORS,
+        *panels.PANELS,
+    ]
 )
 _commands: list[Any] = []
 
@@ -36,6 +71,7 @@ def register() -> None:
 
 def unregister() -> None:
     warm_up.stop()
+    clear_picker()
     link.restart()
     bpy.utils.unregister_cli_command(_commands.pop())
     for menu, draw in menus.ENTRIES:

@@ -5,7 +5,7 @@ from mathutils import Vector
 
 from ..scene import pointing, rooms, selection
 from ..shared import arrays
-from ..ui.settings import CompleteOptions
+from ..ui.settings import CompleteOptions, chosen
 from .job import Status
 
 
@@ -60,8 +60,7 @@ class PARTWISE_OT_complete_click(_Click):
         return selection.sources(context)
 
     def start(self, context: bpy.types.Context, at: arrays.Floats) -> None:
-        settings = {name: getattr(context.scene.partwise, name) for name in CompleteOptions.__annotations__}
-        bpy.ops.partwise.complete("INVOKE_DEFAULT", True, at=at, **settings)
+        bpy.ops.partwise.complete("INVOKE_DEFAULT", True, at=at, **chosen(context, CompleteOptions))
 
 
 class PARTWISE_OT_room_click(_Click):

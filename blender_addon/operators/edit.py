@@ -1,6 +1,7 @@
 """The edits of a piece that need the worker."""
 
 import random
+import re
 from typing import Any
 
 import bpy
@@ -10,7 +11,7 @@ from mathutils import Matrix, Vector
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import edits, layout, outliner, pieces
+from ..scene import edits, layout, outliner, pieces, wished
 from ..shared import assembly, errors, options
 from ..ui.settings import VaryOptions, side
 from .job import LINKED, JobOperator, Status
@@ -40,12 +41,18 @@ class PieceOperator(JobOperator):
         return root
 
 
-class _Varying(PieceOperator):
+class Seeded(PieceOperator):
+    """A click takes a new seed."""
+
+    seed: IntProperty(name="Seed", description="The same seed gives the same result", min=0)
+
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
         if not self.properties.is_property_set("seed", ghost=False):
             self.seed = random.randrange(100_000)
         return super().invoke(context, event)
 
+
+class _Varying(Seeded):
     def submit_variations(
         self, context: bpy.types.Context, strength: float, count: int, also_kept: list[bpy.types.Object]
     ) -> Job:
@@ -69,7 +76,6 @@ class PARTWISE_OT_vary(VaryOptions, _Varying):
 
     bl_idname = "partwise.vary"
     bl_label = "Vary Piece"
-    seed: IntProperty(name="Seed", description="The same seed gives the same result", min=0)
 
     def submit(self, context: bpy.types.Context) -> Job:
         return self.submit_variations(context, self.strength, self.copies, [])
@@ -91,7 +97,6 @@ class PARTWISE_OT_regenerate(_Varying):
     bl_idname = "partwise.regenerate"
     bl_label = "Regenerate Unselected"
     in_place = True
-    seed: IntProperty(name="Seed", description="The same seed gives the same result", min=0)
 
     def submit(self, context: bpy.types.Context) -> Job:
         return self.submit_variations(context, 1, 1, context.selected_objects)
@@ -103,6 +108,30 @@ class PARTWISE_OT_regenerate(_Varying):
             context.view_layer.objects.active = root
         edits.replace_rest(root, assembly.Assembly.from_json(result[0]), kept)
         return []
+
+
+class PARTWISE_OT_reroll(Seeded):
+    """Replace the piece, where it stands, with another that meets the same wishes"""
+
+    bl_idname = "partwise.reroll"
+    bl_label = "Reroll"
+    in_place = True
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        wishes = wished.recall(self.take_piece(context)[0])
+        return link.submit(
+            "generate", category=wishes.category, seeds=[self.seed], points=False, wishes=wishes.to_json()
+        )
+
+    def outcome(self, job: Job) -> Any:
+        return list(job.items())
+
+    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
+        root, piece = self.find_piece(), assembly.Assembly.from_json(result[0]["assembly"])
+        edits.replace_all(root, piece)
+        if re.fullmatch(rf"{re.escape(piece.category.title())} \d+", root.name):  # unless the artist named it
+            root.name = f"{piece.category.title()} {self.seed}"
+        return [root]
 
 
 class PARTWISE_OT_blend(PieceOperator):
@@ -168,4 +197,10 @@ def _scale(root: bpy.types.Object) -> np.ndarray:
     return np.abs(root.matrix_world.to_scale())
 
 
-OPERATORS = [PARTWISE_OT_vary, PARTWISE_OT_regenerate, PARTWISE_OT_blend, PARTWISE_OT_resize]
+OPERATORS = [
+    PARTWISE_OT_vary,
+    PARTWISE_OT_reroll,
+    PARTWISE_OT_regenerate,
+    PARTWISE_OT_blend,
+    PARTWISE_OT_resize,
+]

@@ -1,4 +1,4 @@
-"""The operators that start from a file: a scan, an assembly, or a render job."""
+"""The operators that start from a file: a scan, or an assembly."""
 
 import os
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, StringProperty
 
 from ..backend import link
 from ..backend.client import Job
 from ..scene import layout, outliner, pieces, scans
-from ..shared import assembly, capture, errors, options, transforms
+from ..shared import assembly, capture, options, transforms
 from ..ui.settings import AXES
 from .complete import show_colours
 from .job import JobOperator, Status
@@ -96,28 +96,4 @@ class PARTWISE_OT_import_assembly(ImportOperator):
         return [root]
 
 
-class PARTWISE_OT_render(JobOperator):
-    """Render the pictures that a job file asks for, in Blenders of their own"""
-
-    bl_idname = "partwise.render"
-    bl_label = "Render Job"
-    bl_options = set()  # noqa: RUF012 (nothing to undo)
-    job: StringProperty(name="Job", description="A TOML job file", subtype="FILE_PATH")
-    out: StringProperty(name="Output", description="The folder for the results", subtype="DIR_PATH")
-    workers: IntProperty(
-        name="Workers", description="How many Blenders run at once", default=1, min=1, max=64
-    )
-
-    def submit(self, context: bpy.types.Context) -> Job:
-        if not self.job or not self.out:
-            raise errors.PartwiseError("Name a job file and an output folder.")
-        job, out = (str(Path(bpy.path.abspath(path)).resolve()) for path in (self.job, self.out))
-        return link.submit("render", job=job, out=out, blender=link.blender(), workers=self.workers)
-
-    def finish(self, context: bpy.types.Context, result: Any) -> None:
-        for name, error in result["failures"].items():
-            self.report({"ERROR"}, f"{name}: {error}")
-        self.report({"INFO"}, f"Rendered {result['rendered']} and kept {result['kept']}")
-
-
-OPERATORS = [PARTWISE_OT_import_scan, PARTWISE_OT_import_assembly, PARTWISE_OT_render]
+OPERATORS = [PARTWISE_OT_import_scan, PARTWISE_OT_import_assembly]

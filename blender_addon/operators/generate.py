@@ -1,32 +1,90 @@
+import json
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import bpy
+from bpy.props import BoolProperty
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import layout, objects, outliner, pieces
-from ..shared import assembly, errors, options
-from ..ui.settings import GenerateOptions
-from .job import JobOperator
+from ..scene import layout, objects, outliner, pieces, wished
+from ..shared import assembly, errors, options, wishes
+from ..ui import wish_menus
+from ..ui.settings import CategoryOptions, GenerateOptions, SeedOptions, WishOptions, side
+from .job import JobOperator, Status
 
 
-class PARTWISE_OT_generate(GenerateOptions, JobOperator):
-    """Add new furniture at the 3D cursor"""
+class Wishing(WishOptions, CategoryOptions, JobOperator):
+    def wished(self) -> wishes.Wishes:
+        asked = read_wishes(
+            self, self.category.lower() if self.properties.is_property_set("category", ghost=False) else None
+        )
+        return asked.over(wishes.Wishes(self.category.lower()))
+
+
+def read_wishes(operator: bpy.types.Operator, category: str | None) -> wishes.Wishes:
+    """From the operator's `prompt` and `wishes`. Reports what was understood."""
+    try:
+        asked = wishes.Wishes.from_json(dict(json.loads(operator.wishes or "{}")))
+    except (ValueError, TypeError) as error:
+        raise errors.PartwiseError("The wishes must be a JSON object.") from error
+    if operator.prompt:
+        reading = wish_menus.read_prompt(operator.prompt, category or asked.category)
+        if category not in (None, reading.wishes.category):
+            raise errors.PartwiseError(
+                f"The category is {category}, but the prompt asks for: {reading.wishes.category}."
+            )
+        operator.report({"INFO"}, reading.summary())
+        for notice in reading.notices():
+            operator.report({"WARNING"}, notice)
+        asked = asked.over(reading.wishes)
+    return asked
+
+
+class PARTWISE_OT_generate(GenerateOptions, SeedOptions, Wishing):
+    """Add new furniture at the 3D cursor, or beside the furniture that stands there"""
 
     bl_idname = "partwise.generate"
     bl_label = "Generate Furniture"
+    width: side("Width")
+    depth: side("Depth")
+    height: side("Height")
+    make_room: BoolProperty(
+        name="Avoid Furniture",
+        description="Stand beside any piece that is at the cursor",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        self.make_room = self.make_room or not self.properties.is_property_set("make_room")
+        return super().invoke(context, event)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split = True
+        asked = ["prompt"] if self.prompt else [] if self.wishes else ["category"]
+        for name in (
+            *asked,
+            "seed",
+            "count",
+            "output",
+            "width",
+            "depth",
+            "height",
+            "resolution",
+            "make_room",
+        ):
+            self.layout.prop(self, name)
 
     def submit(self, context: bpy.types.Context) -> Job:
-        seeds = list(range(self.seed, self.seed + self.count))
-        wants_points = self.output != "PARTS"
+        self._wishes = self.wished().to_json()
         return link.submit(
             "generate",
-            category=self.category,
-            seeds=seeds,
-            points=wants_points,
+            category=self._wishes["category"],
+            seeds=list(range(self.seed, self.seed + self.count)),
+            points=self.output != "PARTS",
             size=[side / layout.metre(context.scene) for side in (self.width, self.depth, self.height)],
+            wishes=self._wishes,
         )
 
     def outcome(self, job: Job) -> Iterator[Any]:
@@ -44,9 +102,7 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
             parents = set(roots)
             objects.remove([*roots, *(item for item in home.objects if item.parent in parents)])
             raise
-        metre = layout.metre(context.scene)
-        for root, offset in zip(roots, layout.grid(made), strict=True):
-            root.location, root.scale = context.scene.cursor.location + metre * offset, (metre,) * 3
+        layout.stand(context, roots, made, self.make_room)
         # So that the next click gives something new.
         context.scene.partwise.seed = (self.seed + self.count) % options.MAX_SEED
         return roots
@@ -55,6 +111,7 @@ class PARTWISE_OT_generate(GenerateOptions, JobOperator):
         self, collection: bpy.types.Collection, seed: int, piece: assembly.Assembly, cloud: Any
     ) -> bpy.types.Object:
         root = pieces.add_root(collection, f"{piece.category.title()} {seed}", piece)
+        wished.remember(root, self._wishes)
         if self.output != "POINTS":
             pieces.add_parts(collection, root, piece, self.resolution)
         if cloud:

@@ -107,6 +107,16 @@ class JobOperator(bpy.types.Operator):
             return {"CANCELLED"}
 
 
+def reporting(operator: bpy.types.Operator, action: Callable[[], object]) -> Status:
+    """For an operator that does its work at once."""
+    try:
+        action()
+    except errors.PartwiseError as error:
+        operator.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+    return {"FINISHED"}
+
+
 def _user_is_mid_gesture(context: bpy.types.Context) -> bool:
     """Changing the scene under a drag or a brush stroke would spoil it."""
     gestures = ("TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT")

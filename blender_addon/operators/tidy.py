@@ -1,10 +1,13 @@
 """The edits of a piece that Blender does by itself, at once."""
 
+import random
+from collections.abc import Iterable
+
 import bpy
 
 from ..scene import exports, outliner, pieces, selection
-from ..shared import errors
-from .job import LINKED, Status
+from ..shared import errors, finishes, palettes
+from .job import LINKED, Status, reporting
 
 _FINISHES = [
     ("ROLE", "By Role", "Wood, fabric and metal, as suits each part"),
@@ -35,12 +38,7 @@ class _Instant(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> Status:
-        try:
-            self.apply(context, pieces.root_of(context.active_object))
-        except errors.PartwiseError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        return reporting(self, lambda: self.apply(context, pieces.root_of(context.active_object)))
 
 
 class PARTWISE_OT_set_finish(_Instant):
@@ -53,6 +51,47 @@ class PARTWISE_OT_set_finish(_Instant):
 
     def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
         pieces.set_finish(root, self.finish)
+
+
+def _names(first: str, names: Iterable[str]) -> list[tuple[str, str, str]]:
+    return [(name.upper().replace(" ", "_"), name.title(), "") for name in (first, *names)]
+
+
+class PARTWISE_OT_set_material(_Instant):
+    """Change this piece's upholstery to a soft material, or its woodwork to a hard one"""
+
+    bl_idname = "partwise.set_material"
+    bl_label = "Change Material"
+    in_place = True
+    material: bpy.props.EnumProperty(
+        name="Material", items=_names("keep", palettes.CHOICES), options={"SKIP_SAVE"}
+    )
+    colour: bpy.props.EnumProperty(
+        name="Colour", items=_names("keep", finishes.COLOURS), options={"SKIP_SAVE"}
+    )
+
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        names = (name.lower().replace("_", " ").removeprefix("keep") for name in (self.material, self.colour))
+        material, colour = names
+        if not (material or colour):
+            raise errors.PartwiseError("Choose a material or a colour.")
+        pieces.dress(root, palettes.refinish(pieces.read(root), material, colour))
+
+
+class PARTWISE_OT_new_palette(_Instant):
+    """Give this piece another set of materials that go together"""
+
+    bl_idname = "partwise.new_palette"
+    bl_label = "New Palette"
+    in_place = True
+    seed: bpy.props.IntProperty(name="Seed", description="The same seed gives the same palette", min=0)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
+        self.seed = random.randrange(100_000)
+        return self.execute(context)
+
+    def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:
+        pieces.dress(root, palettes.dress(pieces.read(root), self.seed))
 
 
 class PARTWISE_OT_make_unique(_Instant):
@@ -92,4 +131,11 @@ class PARTWISE_OT_mark_asset(_Instant):
         self.report({"INFO"}, f"{exports.mark_asset(root).name} is now an asset")
 
 
-OPERATORS = [PARTWISE_OT_set_finish, PARTWISE_OT_make_unique, PARTWISE_OT_join, PARTWISE_OT_mark_asset]
+OPERATORS = [
+    PARTWISE_OT_set_finish,
+    PARTWISE_OT_set_material,
+    PARTWISE_OT_new_palette,
+    PARTWISE_OT_make_unique,
+    PARTWISE_OT_join,
+    PARTWISE_OT_mark_asset,
+]

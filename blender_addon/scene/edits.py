@@ -65,6 +65,17 @@ def replace_rest(root: bpy.types.Object, piece: assembly.Assembly, kept: list[bp
     objects.remove([part for part in before if part not in kept])
 
 
+def replace_all(root: bpy.types.Object, piece: assembly.Assembly) -> None:
+    """The root stays, with whatever else the artist has parented to it."""
+    before = pieces.parts_of(root)
+    first, *others = outliner.homes_in_place_of(before)
+    for part in pieces.add_parts(first, root, piece, before[0].data[KEY]["resolution"]):
+        for home in others:
+            home.objects.link(part)
+    pieces.describe(root, piece)
+    objects.remove(before)
+
+
 def _add_rest(
     homes: list[bpy.types.Collection],
     root: bpy.types.Object,

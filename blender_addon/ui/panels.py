@@ -1,16 +1,26 @@
 """The Partwise tab of the 3D view's sidebar."""
 
 import textwrap
-from contextlib import suppress
+from typing import Any
 
 import bpy
 
 from ..backend import link
 from ..operators.complete import doubted
 from ..scene import completions, pieces, rooms, selection
-from . import warm_up
+from ..shared import wishes
+from . import picker, warm_up
 from .preferences import draw_installation
-from .settings import CompleteOptions, DecomposeOptions, GenerateOptions, RoomOptions, VaryOptions
+from .settings import (
+    CompleteOptions,
+    DecomposeOptions,
+    GenerateOptions,
+    RenderOptions,
+    RoomOptions,
+    VaryOptions,
+    chosen,
+)
+from .wish_menus import WishMenus
 
 
 class _Sidebar(bpy.types.Panel):
@@ -18,7 +28,9 @@ class _Sidebar(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Partwise"
 
-    def button(self, context: bpy.types.Context, job: str, icon: str, options: type, text: str = "") -> None:
+    def button(
+        self, context: bpy.types.Context, job: str, icon: str, options: type, text: str = "", **more: Any
+    ) -> None:
         """Runs the operator with the panel's settings. While its job runs, shows progress."""
         row = self.layout.row()
         row.scale_y = 1.4
@@ -26,19 +38,43 @@ class _Sidebar(bpy.types.Panel):
         if running and running.name == job:
             row.progress(factor=running.share, text=f"{running.doing} (Esc cancels)")
             return
-        _copy_settings(context, row.operator(f"partwise.{job}", text=text or job.title(), icon=icon), options)
+        operator = row.operator(f"partwise.{job}", text=text or job.title(), icon=icon)
+        _set(operator, chosen(context, options) | more)
 
 
-def _copy_settings(context: bpy.types.Context, operator: bpy.types.OperatorProperties, options: type) -> None:
-    for name in options.__annotations__:
-        with suppress(TypeError):  # a category that this pack does not have
-            setattr(operator, name, getattr(context.scene.partwise, name))
+def _set(operator: bpy.types.OperatorProperties, arguments: dict[str, Any]) -> None:
+    for name, value in arguments.items():
+        setattr(operator, name, value)
 
 
 def _settings(column: bpy.types.UILayout, owner: bpy.types.PropertyGroup, *names: str) -> None:
     column.use_property_split, column.use_property_decorate = True, False
     for name in names:
         column.prop(owner, name)
+
+
+def _text(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, alert: bool = False) -> None:
+    lines = layout.column(align=True)
+    lines.alert, lines.scale_y = alert, 0.8
+    for line in textwrap.wrap(
+        text, int(context.region.width / context.preferences.system.ui_scale - 50) // 6
+    ):
+        lines.label(text=line, translate=False)
+
+
+def _prompt(layout: bpy.types.UILayout, context: bpy.types.Context, menus: WishMenus, example: str) -> None:
+    layout.prop(menus, "prompt", text="", placeholder=example)
+    if len(menus.wishes().given()) > 1:
+        _text(layout, context, wishes.described(menus.wishes()))
+    for notice in menus.stored().get("notices", ()):
+        _text(layout, context, notice, alert=True)
+
+
+def _menus(layout: bpy.types.UILayout, name: str, menus: WishMenus) -> None:
+    header, body = layout.panel(name, default_closed=True)
+    header.label(text="Wishes")
+    if body:
+        _settings(body.column(), menus, *menus.shown_menus())
 
 
 class PARTWISE_PT_setup(_Sidebar):
@@ -57,14 +93,18 @@ class PARTWISE_PT_generate(_Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         warm_up.request()
-        _settings(self.layout.column(), context.scene.partwise, "category", "seed", "count")
+        settings = context.scene.partwise
+        _prompt(self.layout, context, settings.wanted, "round oak table for six")
+        _settings(self.layout.column(), settings, "category")
+        _menus(self.layout, "partwise_wishes", settings.wanted)
         header, body = self.layout.panel("partwise_more", default_closed=True)
-        header.label(text="Size and Output")
+        header.label(text="Seed and Output")
         if body:
-            _settings(
-                body.column(), context.scene.partwise, "width", "depth", "height", "output", "resolution"
-            )
-        self.button(context, "generate", "ADD", GenerateOptions)
+            _settings(body.column(), settings, "seed", "count", "output", "resolution")
+        asked = settings.wanted.arguments() | {"seed": settings.seed}
+        self.button(context, "generate", "ADD", GenerateOptions, **asked)
+        _set(self.layout.operator("partwise.browse", icon="IMGDISPLAY"), asked)
+        picker.draw(self.layout, context)
 
 
 class PARTWISE_PT_complete(_Sidebar):
@@ -85,8 +125,7 @@ class PARTWISE_PT_complete(_Sidebar):
         self.layout.operator("partwise.complete_click", icon="EYEDROPPER")
         if doubted and any(item.session_uid in doubted for item in selection.sources(context)):
             anyway = self.layout.operator("partwise.complete", text="Complete Anyway", icon="ERROR")
-            _copy_settings(context, anyway, CompleteOptions)
-            anyway.force = True
+            _set(anyway, chosen(context, CompleteOptions) | {"force": True})
 
 
 class PARTWISE_PT_completion(_Sidebar):
@@ -99,9 +138,7 @@ class PARTWISE_PT_completion(_Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         root = completions.root_of(context.active_object)
         assert root
-        lines = self.layout.column(align=True)
-        for line in textwrap.wrap(root[completions.KEY].get("summary", ""), 32):
-            lines.label(text=line)
+        _text(self.layout, context, root[completions.KEY].get("summary", ""))
         if (count := root[completions.KEY]["count"]) > 1:
             column = self.layout.column(align=True)
             column.prop(root.partwise_view, "alternative", text=f"Alternative, of {count}")
@@ -151,9 +188,13 @@ class PARTWISE_PT_piece(_Sidebar):
         _settings(self.layout.column(), context.scene.partwise, "strength", "copies")
         self.button(context, "vary", "DUPLICATE", VaryOptions)
         column = self.layout.column(align=True)
-        for name in ("regenerate", "blend", "resize"):
+        for name in ("reroll", "regenerate", "blend", "resize"):
             column.operator(f"partwise.{name}")
-        self.layout.operator_menu_enum("partwise.set_finish", "finish", text="Finish")
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.operator_menu_enum("partwise.set_material", "material", text="Material")
+        grid.operator_menu_enum("partwise.set_material", "colour", text="Colour")
+        grid.operator("partwise.new_palette")
+        grid.operator_menu_enum("partwise.set_finish", "finish", text="Finish")
         row = self.layout.row(align=True)
         row.operator("partwise.join", text="Join")
         row.operator("partwise.mark_asset", text="Mark as Asset")
@@ -172,6 +213,27 @@ class PARTWISE_PT_part(_Sidebar):
         self.layout.operator("partwise.make_unique")
 
 
+class PARTWISE_PT_render(_Sidebar):
+    bl_label = "Render"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 (Blender's own convention)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings = context.scene.partwise
+        names = [
+            name for name in RenderOptions.__annotations__ if name != "views" or settings.setting != "STUDIO"
+        ]
+        _settings(self.layout.column(), settings, *names, "render_folder")
+        self.button(
+            context,
+            "render_selected",
+            "RENDER_STILL",
+            RenderOptions,
+            "Render Selected",
+            out=settings.render_folder,
+        )
+        _set(self.layout.operator("partwise.save_job", icon="FILE_TICK"), chosen(context, RenderOptions))
+
+
 PANELS = [
     PARTWISE_PT_setup,
     PARTWISE_PT_generate,
@@ -181,4 +243,5 @@ PANELS = [
     PARTWISE_PT_decompose,
     PARTWISE_PT_piece,
     PARTWISE_PT_part,
+    PARTWISE_PT_render,
 ]

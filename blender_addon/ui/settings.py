@@ -3,15 +3,27 @@
 import zlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ..backend import link
+from ..render import job_file
 from ..shared import card, errors, options
+from .wish_menus import ChangeWishes, NewWishes
 
 AXES = [(axis.upper(), axis.upper(), "") for axis in options.UP_AXES]
 _METHODS = [(name.upper(), name.title(), about) for name, about in options.METHODS.items()]
+_MAY_BE_RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _OUTPUTS = [
     ("PARTS", "Parts", "One mesh object for each part; repeated parts share a mesh"),
     ("POINTS", "Points", "A point cloud, coloured by part"),
@@ -53,14 +65,29 @@ def up_axis() -> EnumProperty:
     )
 
 
-class GenerateOptions:
+class WishOptions:
+    prompt: StringProperty(
+        name="Prompt", description='A sentence, such as "round oak table for six"', options={"SKIP_SAVE"}
+    )
+    wishes: StringProperty(
+        description="As JSON. They prevail over the prompt", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+
+class CategoryOptions:
     category: EnumProperty(
         name="Category",
         description="The kind of furniture",
         items=lambda self, context: _categories_in(link.pack_folder()),
         default=_number("chair"),
     )
+
+
+class SeedOptions:
     seed: IntProperty(name="Seed", description="The same seed always gives the same piece", min=0)
+
+
+class GenerateOptions:
     count: IntProperty(
         name="Count",
         description="How many pieces, with consecutive seeds",
@@ -70,9 +97,6 @@ class GenerateOptions:
         soft_max=25,
     )
     output: EnumProperty(name="Output", description="What to add to the scene", items=_OUTPUTS)
-    width: side("Width")
-    depth: side("Depth")
-    height: side("Height")
     resolution: IntProperty(
         name="Resolution", description="How finely parts are meshed", default=2, min=1, max=8
     )
@@ -135,7 +159,37 @@ class VaryOptions:
     )
 
 
+class RenderOptions:
+    setting: EnumProperty(
+        name="Setting", items=[(name, name.title(), about) for name, about in job_file.SETTINGS.items()]
+    )
+    views: IntProperty(
+        name="Views", description="Of a turntable or a room", default=4, min=1, max=1000, soft_max=36
+    )
+    picture_size: IntVectorProperty(name="Size", size=2, default=(1024, 768), min=8, max=8192, subtype="XYZ")
+    render_samples: IntProperty(name="Samples", default=32, min=1, max=65536, soft_max=512)
+    ground_truth: BoolProperty(
+        name="Ground Truth", description="Also write depth, normals, masks, cameras, boxes and COCO JSON"
+    )
+
+
 class PartwiseSettings(
-    GenerateOptions, CompleteOptions, DecomposeOptions, CutOptions, VaryOptions, bpy.types.PropertyGroup
+    CategoryOptions,
+    SeedOptions,
+    GenerateOptions,
+    CompleteOptions,
+    DecomposeOptions,
+    CutOptions,
+    VaryOptions,
+    RenderOptions,
+    bpy.types.PropertyGroup,
 ):
-    pass
+    render_folder: StringProperty(name="Output", default="//", subtype="DIR_PATH", options=_MAY_BE_RELATIVE)
+    wanted: PointerProperty(type=NewWishes)
+    changes: PointerProperty(type=ChangeWishes)
+
+
+def chosen(context: bpy.types.Context, options: type) -> dict[str, Any]:
+    """The panel's values of these options. A category that this pack does not have is left out."""
+    values = {name: getattr(context.scene.partwise, name) for name in options.__annotations__}
+    return {name: value for name, value in values.items() if value != ""}

@@ -50,16 +50,17 @@ def tap(key, place, **modifiers):
 def hovered_command():
     """Blender tells what the button under the pointer does, but not where a button is."""
     with bpy.context.temp_override(window=window(), area=view(), region=region("UI")):
-        if not bpy.ops.ui.copy_python_command_button.poll():
-            return ""
-        bpy.ops.ui.copy_python_command_button()
-    return bpy.context.window_manager.clipboard
+        for copy in (bpy.ops.ui.copy_python_command_button, bpy.ops.ui.copy_data_path_button):
+            if copy.poll():
+                copy()
+                return bpy.context.window_manager.clipboard
+    return ""
 
 
-def find_button(command):
+def find_button(command, across=0.5):
     sidebar = region("UI")
     for y in range(sidebar.y + sidebar.height, sidebar.y, -16):
-        yield from hover(place := {"x": sidebar.x + sidebar.width // 2, "y": y})
+        yield from hover(place := {"x": sidebar.x + round(across * sidebar.width), "y": y})
         if hovered_command().startswith(command):
             return place
     raise AssertionError(f"No button does {command}")
@@ -128,6 +129,34 @@ def clicks():
     assert pieces() == []
     yield from tap("Z", middle, ctrl=True, shift=True)
     assert pieces() == ["Chair 0"]
+
+
+def type_in(place, text):
+    yield from tap("LEFTMOUSE", place)
+    for letter in text:
+        window().event_simulate(
+            "SPACE" if letter == " " else letter.upper(), "PRESS", unicode=letter, **place
+        )
+    yield from tap("RET", place)
+
+
+def picker():
+    middle = yield from open_sidebar()
+    grid = sys.modules[f"{ADDON}.ui.picker"]
+    yield from type_in((yield from find_button("partwise.wanted.prompt")), "red couch")
+    yield from until(lambda: grid.grid.candidates)
+    yield from until_idle()
+    place = yield from find_button("bpy.ops.partwise.place(candidate=1)", across=0.42)
+    for count in (1, 2):
+        yield from tap("LEFTMOUSE", place)
+        assert len(pieces()) == count
+    assert pieces() == ["Sofa 1", "Sofa 1.001"]
+    assert bpy.data.objects["Sofa 1.001"].location.x > 1
+    yield from tap("LEFTMOUSE", place | {"x": place["x"] + region("UI").width // 7})
+    yield from until(lambda: grid.grid.narrowings)
+    assert grid.grid.candidates[0].name == "Sofa 1"
+    yield from tap("Z", middle, ctrl=True)
+    assert pieces() == ["Sofa 1"]
 
 
 def on_screen(place):
@@ -209,7 +238,7 @@ def disturbances():
     yield from next_click_works()
 
 
-steps = {"clicks": clicks, "room": room, "disturbances": disturbances}[sys.argv[-1]]()
+steps = {"clicks": clicks, "picker": picker, "room": room, "disturbances": disturbances}[sys.argv[-1]]()
 
 
 def tick():

@@ -3,7 +3,7 @@
 Each imports what it needs, so that the first piece does not wait for the scan pipeline's libraries.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -63,6 +63,29 @@ def _generate(
             if done % 16 == 0:  # each report waits for an answer
                 progress(done / len(seeds), "Generating")
             yield {"assembly": piece.to_json(), "cloud": cloud}
+
+
+def _browse(pack: Pack, progress: Progress, wishes: Message, seeds: list[int]) -> list[Message]:
+    from ..jobs.generate import generate_many
+
+    progress(0, "Generating")
+    return _pictured(generate_many(wishes["category"], seeds, pack, Wishes.from_json(wishes)))
+
+
+def _more_like(
+    pack: Pack, progress: Progress, piece: Message, wishes: Message, seeds: list[int], strength: float
+) -> list[Message]:
+    """The piece itself comes first."""
+    from ..jobs.edit import variations
+
+    chosen = Assembly.from_json(piece)
+    return _pictured([chosen, *variations(chosen, seeds, strength, pack=pack, progress=progress)])
+
+
+def _pictured(pieces: Iterable[Assembly]) -> list[Message]:
+    from ..rendering.thumbnails import thumbnail
+
+    return [{"assembly": piece.to_json(), "thumbnail": thumbnail(piece)} for piece in pieces]
 
 
 def _resize(pack: Pack, progress: Progress, piece: Message, size: list[float]) -> Message:
@@ -140,6 +163,8 @@ def _render(pack: Pack, progress: Progress, job: str, out: str, blender: str, wo
 _JOBS: dict[str, Callable[..., Any]] = {
     "examine": _examine,
     "generate": _generate,
+    "browse": _browse,
+    "more_like": _more_like,
     "resize": _resize,
     "vary": _vary,
     "blend": _blend,
