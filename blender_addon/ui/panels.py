@@ -237,11 +237,11 @@ class PARTWISE_PT_render(_Sidebar):
 PANELS = [
     PARTWISE_PT_setup,
     PARTWISE_PT_generate,
+    PARTWISE_PT_piece,
+    PARTWISE_PT_part,
     PARTWISE_PT_complete,
     PARTWISE_PT_completion,
     PARTWISE_PT_room,
     PARTWISE_PT_decompose,
-    PARTWISE_PT_piece,
-    PARTWISE_PT_part,
     PARTWISE_PT_render,
 ]

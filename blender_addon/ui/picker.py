@@ -53,9 +53,15 @@ def clear() -> None:
 
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    if not grid.candidates:
+        return
+    header, body = layout.panel("partwise_candidates")
+    header.label(text="Candidates")
+    if not body:
+        return
     width = context.region.width / context.preferences.system.ui_scale - 50
     columns = next((count for count in (6, 4, 3) if width >= count * _CELL), 3)
-    cells = layout.grid_flow(row_major=True, columns=columns, even_columns=True, align=True)
+    cells = body.grid_flow(row_major=True, columns=columns, even_columns=True)
     for number, candidate in enumerate(grid.candidates):
         cell = cells.column(align=True)
         cell.template_icon(candidate.icon, scale=width / columns / 20)
