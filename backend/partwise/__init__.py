@@ -20,6 +20,7 @@ _HOMES = {
     "io.read": ("read_scan",),
     "io.assemblies": ("read_assembly",),
     "io.write": ("write_assembly", "write_completion", "write_room"),
+    "io.game": ("write_game_asset",),
     "core.assembly": ("Assembly",),
     "core.wishes": ("Wishes",),
     "models.pack": ("Pack",),

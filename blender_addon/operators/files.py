@@ -1,4 +1,4 @@
-"""The operators that start from a file: a scan, or an assembly."""
+"""The operators that import and export files."""
 
 import os
 from pathlib import Path
@@ -6,18 +6,19 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..backend import link
 from ..backend.client import Job
 from ..scene import layout, outliner, pieces, scans
-from ..shared import assembly, capture, options, transforms
+from ..shared import assembly, capture, errors, options, transforms
 from ..ui.settings import AXES
 from .complete import show_colours
+from .edit import PieceOperator
 from .job import JobOperator, Status
 
 
-class ImportOperator(JobOperator):
+class FileOperator(JobOperator):
     bl_options = {"UNDO"}  # noqa: RUF012 (Blender's own convention)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
@@ -30,7 +31,7 @@ class ImportOperator(JobOperator):
     def execute(self, context: bpy.types.Context) -> Status:
         if not getattr(self, "_browsing", False):
             return super().execute(context)
-        # The file browser calls this, and would freeze the window, so a second call does the reading.
+        # The file browser calls this, and would freeze the window, so a second call does the work.
         again = getattr(bpy.ops.partwise, self.bl_idname.rpartition("_OT_")[2])
         again("INVOKE_DEFAULT", True, **self.as_keywords(ignore=("filter_glob",)))
         return {"CANCELLED"}
@@ -39,7 +40,7 @@ class ImportOperator(JobOperator):
         return os.path.abspath(bpy.path.abspath(self.filepath))
 
 
-class PARTWISE_OT_import_scan(ImportOperator):
+class PARTWISE_OT_import_scan(FileOperator):
     """Add a mesh or a point cloud from a scanner's file, with its colours and its full precision"""
 
     bl_idname = "partwise.import_scan"
@@ -73,7 +74,7 @@ class PARTWISE_OT_import_scan(ImportOperator):
         return [scans.add(outliner.home(), path.stem, scaled)]
 
 
-class PARTWISE_OT_import_assembly(ImportOperator):
+class PARTWISE_OT_import_assembly(FileOperator):
     """Add an editable piece from the JSON that Partwise writes, in the place that the file gives it"""
 
     bl_idname = "partwise.import_assembly"
@@ -96,4 +97,41 @@ class PARTWISE_OT_import_assembly(ImportOperator):
         return [root]
 
 
-OPERATORS = [PARTWISE_OT_import_scan, PARTWISE_OT_import_assembly]
+class PARTWISE_OT_export_game(FileOperator, PieceOperator):
+    """Write the piece as one mesh with baked textures, levels of detail and a collision hull.
+    Sculpting, modifiers and your own materials are left out"""
+
+    bl_idname = "partwise.export_game"
+    bl_label = "Export for Games"
+    bl_options = set()  # noqa: RUF012 (nothing to undo)
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.glb", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    triangles: IntProperty(name="Triangles", description="At most", default=5000, min=12, max=1_000_000)
+    texture: EnumProperty(
+        name="Texture", items=[(str(2**n), f"{2**n} pixels", "") for n in range(8, 13)], default="1024"
+    )
+    levels: IntProperty(name="Levels of Detail", default=3, min=1, max=5)
+
+    def check(self, context: bpy.types.Context) -> bool:
+        """So that the file browser warns of the file that will really be replaced."""
+        before = self.filepath
+        if not os.path.basename(before) and (root := pieces.root_of(context.active_object)):
+            self.filepath += bpy.path.clean_name(root.name)
+        self.filepath = bpy.path.ensure_ext(self.filepath, ".glb")
+        return before != self.filepath
+
+    def submit(self, context: bpy.types.Context) -> Job:
+        if not self.filepath:
+            raise errors.PartwiseError("Name the file to write.")
+        self.check(context)
+        root = self.take_piece(context)[0]
+        piece = pieces.read(root).scaled(root.matrix_world.median_scale / layout.metre(context.scene))
+        options = {"triangles": self.triangles, "texture": int(self.texture), "levels": self.levels}
+        return link.submit("export_game", piece=piece.to_json(), path=self.path(), **options)
+
+    def finish(self, context: bpy.types.Context, result: Any) -> None:
+        self.report({"INFO"}, f"Wrote {self.path()}")
+
+
+OPERATORS = [PARTWISE_OT_export_game, PARTWISE_OT_import_scan, PARTWISE_OT_import_assembly]

@@ -13,4 +13,12 @@ def _import(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator("partwise.import_assembly", text="Partwise Assembly (.json)")
 
 
-ENTRIES = [(bpy.types.VIEW3D_MT_add, _add), (bpy.types.TOPBAR_MT_file_import, _import)]
+def _export(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    menu.layout.operator("partwise.export_game", text="Partwise Piece for Games (.glb)")
+
+
+ENTRIES = [
+    (bpy.types.VIEW3D_MT_add, _add),
+    (bpy.types.TOPBAR_MT_file_import, _import),
+    (bpy.types.TOPBAR_MT_file_export, _export),
+]

@@ -9,7 +9,7 @@ from ..backend import link
 from ..operators.complete import doubted
 from ..scene import completions, pieces, rooms, selection
 from ..shared import wishes
-from . import picker, warm_up
+from . import picker, sliders, warm_up
 from .preferences import draw_installation
 from .settings import (
     CompleteOptions,
@@ -198,6 +198,9 @@ class PARTWISE_PT_piece(_Sidebar):
         row = self.layout.row(align=True)
         row.operator("partwise.join", text="Join")
         row.operator("partwise.mark_asset", text="Mark as Asset")
+        self.layout.operator("partwise.export_game", icon="EXPORT")
+        if sliders.can_open(root := pieces.root_of(context.active_object)):
+            self.layout.prop(root, "partwise_open", text="Open Doors and Drawers")
 
 
 class PARTWISE_PT_part(_Sidebar):
@@ -208,8 +211,10 @@ class PARTWISE_PT_part(_Sidebar):
         return context.mode == "OBJECT" and pieces.is_part(context.active_object)
 
     def draw(self, context: bpy.types.Context) -> None:
-        sliders = context.active_object.data.partwise_shape
-        _settings(self.layout.column(), sliders, "size", "roundness", "taper", "bend")
+        part = context.active_object
+        if sliders.can_open(part):
+            _settings(self.layout.column(), part, "partwise_open")
+        _settings(self.layout.column(), part.data.partwise_shape, "size", "roundness", "taper", "bend")
         self.layout.operator("partwise.make_unique")
 
 

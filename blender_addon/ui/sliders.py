@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.props import FloatProperty, FloatVectorProperty
 
-from ..scene import shapes
+from ..scene import openings, pieces, shapes
 from ..shared import superquadric
 
 
@@ -42,4 +42,25 @@ class ShapeSliders(bpy.types.PropertyGroup):
     bend: FloatProperty(
         name="Bend", description="How far the ends move towards the part's X", min=-2, max=2,
         soft_min=-0.6, soft_max=0.6, step=1, **_bound_to(superquadric.BEND),
+    )  # fmt: skip
+
+
+def _slabs(item: bpy.types.Object) -> list[bpy.types.Object]:
+    return list(filter(openings.can_open, pieces.parts_of(item) if pieces.root_of(item) == item else [item]))
+
+
+def can_open(item: bpy.types.Object) -> bool:
+    return bool(_slabs(item)) and pieces.is_local(pieces.root_of(item))
+
+
+def _open(item: bpy.types.Object, share: float) -> None:
+    for slab in _slabs(item):
+        openings.set_amount(slab, share)
+
+
+def open_slider() -> FloatProperty:
+    """`object.partwise_open`: of a door or a drawer's front, or of all those of a piece."""
+    return FloatProperty(
+        name="Open", description="Swings doors and slides drawers", subtype="FACTOR", min=0, max=1,
+        options=set(), get=lambda item: max(map(openings.amount, _slabs(item)), default=0), set=_open,
     )  # fmt: skip

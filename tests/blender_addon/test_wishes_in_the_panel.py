@@ -111,3 +111,15 @@ def test_the_selected_pieces_are_rendered_and_their_job_is_saved(bpy, tmp_path):
     (interior,) = tomllib.loads((tmp_path / "shop.toml").read_text("utf-8"))["interior"]
     assert interior == {"kind": "lounge", "files": "shop_pieces_2.blend", "objects": ['Zoë\'s "stool"']}
     assert (len(bpy.data.objects), len(bpy.data.scenes)) == (objects, scenes)
+
+
+def test_a_cabinet_opens_on_a_slider_and_is_exported_closed(bpy, tmp_path):
+    bpy.ops.partwise.generate(prompt="chest of drawers, 40 cm deep")
+    root = bpy.context.active_object
+    root.partwise_open = 0.8
+    assert root.partwise_open == pytest.approx(0.8)
+    assert np.ptp(extent(bpy, root)[:, 1]) > 0.5
+    bpy.ops.partwise.export_game(filepath=str(tmp_path / "chest"), texture="256", levels=1)
+    scratch_blender.clear()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "chest.glb"))
+    assert bpy.data.objects["chest_LOD0"].dimensions.y == pytest.approx(0.4, abs=0.02)

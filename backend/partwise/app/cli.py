@@ -65,6 +65,11 @@ def _parser() -> argparse.ArgumentParser:
         "--cut", action="store_true", help="also write the mesh itself, cut into the parts"
     )
 
+    export = commands.add_parser("export", help="turn pieces' JSON files into GLB files for game engines")
+    export.add_argument("--triangles", type=int, default=5000, metavar="N", help="at most")
+    export.add_argument("--texture", type=int, default=1024, metavar="PIXELS", help="256 to 4096")
+    export.add_argument("--levels", type=int, default=3, metavar="N", help="of detail: 1 to 5")
+
     render = commands.add_parser("render", help="render the pictures that a job file asks for")
     render.add_argument("job", type=Path, metavar="JOB.toml")
     render.add_argument("--blender", type=Path, help="default: the one on PATH, else this Python's bpy")
@@ -88,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
 
     doctor = commands.add_parser("doctor", help="check the installation, and say which device is used")
 
-    for command in (complete, room, decompose):
+    for command in (complete, room, decompose, export):
         command.add_argument("files", nargs="+", type=Path, metavar="FILE")
     for command in (complete, room, decompose, train):
         command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or the format's own")
@@ -97,8 +102,8 @@ def _parser() -> argparse.ArgumentParser:
     for command in (generate, complete, room, train, doctor):
         command.add_argument("--pack", type=Path, default=BUNDLED, help="a model pack's folder")
         command.add_argument("--device", type=str.lower, choices=DEVICES, default="")
-    for command in (generate, complete, room, decompose):
+    for command in (generate, complete, room, decompose, export):
         command.add_argument("--overwrite", action="store_true", help="replace your own files in --out")
-    for command in (generate, complete, room, decompose, render, train):
+    for command in (generate, complete, room, decompose, export, render, train):
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser

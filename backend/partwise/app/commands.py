@@ -93,7 +93,7 @@ def complete(arguments: Namespace) -> int:
         if arguments.parts:
             write_parts(folder, f"{path.stem}_parts", results[0])
 
-    return _each_file(arguments, out, process)
+    return _each_scan(arguments, out, process)
 
 
 def _box_matrix(corners: list[float], path: Path) -> np.ndarray:
@@ -119,7 +119,7 @@ def room(arguments: Namespace) -> int:
         write_room(folder, path.stem, result, scan)
         tqdm.write(f"{path}: {result.summary()}")
 
-    return _each_file(arguments, out, process)
+    return _each_scan(arguments, out, process)
 
 
 def decompose(arguments: Namespace) -> int:
@@ -134,6 +134,18 @@ def decompose(arguments: Namespace) -> int:
         write_points(folder / f"{path.stem}.ply", scan.mesh.vertices, scan.colours, part=result.labels)
         if arguments.cut:
             write_meshes(folder / f"{path.stem}_cut.glb", cut(scan, result))
+
+    return _each_scan(arguments, out, process)
+
+
+def export(arguments: Namespace) -> int:
+    out = _results_of_files(arguments, ["_game.glb"])
+    from ..io.assemblies import read_assembly
+    from ..io.game import write_game_asset
+
+    def process(path: Path, folder: Path) -> None:
+        options = arguments.triangles, arguments.texture, arguments.levels
+        write_game_asset(folder / f"{path.stem}_game.glb", read_assembly(path), *options)
 
     return _each_file(arguments, out, process)
 
@@ -193,18 +205,27 @@ def _results_of_files(arguments: Namespace, endings: list[str]) -> ResultFolder:
     return ResultFolder(arguments.out, arguments.command, stems, endings, files, arguments.overwrite)
 
 
-def _each_file(
+def _each_scan(
     arguments: Namespace, out: ResultFolder, process: Callable[[Path, Capture, str | None, Path], None]
 ) -> int:
-    """Gives `process` each file, its scan, its up axis and a folder for results. No failure stops others."""
+    """Gives `process` each file, its scan, its up axis and a folder for results."""
     from ..io.read import read_scan, up_axis
 
+    return _each_file(
+        arguments,
+        out,
+        lambda path, folder: process(path, read_scan(path), up_axis(path, arguments.up), folder),
+    )
+
+
+def _each_file(arguments: Namespace, out: ResultFolder, process: Callable[[Path, Path], None]) -> int:
+    """No failure stops the others."""
     failures = 0
     for path in _with_progress(arguments.files, "file"):
         with warnings.catch_warnings(record=True, action="always", category=Notice) as heard:
             try:
                 with out.replacing(path.stem) as folder:
-                    process(path, read_scan(path), up_axis(path, arguments.up), folder)
+                    process(path, folder)
             except Exception as error:
                 advice = " To complete it anyway, add --force." * isinstance(error, Doubt)
                 print(f"partwise: {path}: {explained(error)}{advice}", file=sys.stderr)

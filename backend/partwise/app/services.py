@@ -13,6 +13,7 @@ import torch
 from ..core.assembly import Assembly
 from ..core.capture import Capture
 from ..core.card import BUNDLED
+from ..core.errors import PartwiseError
 from ..core.mesh import Mesh
 from ..core.progress import Progress
 from ..core.wire import Message
@@ -76,10 +77,11 @@ def _more_like(
     pack: Pack, progress: Progress, piece: Message, wishes: Message, seeds: list[int], strength: float
 ) -> list[Message]:
     """The piece itself comes first."""
-    from ..jobs.edit import variations
+    from ..jobs.edit import resize, variations
 
-    chosen = Assembly.from_json(piece)
-    return _pictured([chosen, *variations(chosen, seeds, strength, pack=pack, progress=progress)])
+    chosen, size = Assembly.from_json(piece), [wishes.get(side, 0) for side in ("width", "depth", "height")]
+    made = variations(chosen, seeds, strength, pack=pack, progress=progress)
+    return _pictured([chosen, *(resize(each, size) for each in made)])
 
 
 def _pictured(pieces: Iterable[Assembly]) -> list[Message]:
@@ -119,6 +121,16 @@ def _read_assembly(pack: Pack, progress: Progress, path: str) -> Message:
     from ..io.assemblies import read_assembly
 
     return read_assembly(path).to_json()
+
+
+def _export(pack: Pack, progress: Progress, piece: Message, path: str, **options: Any) -> None:
+    from ..io.game import write_game_asset
+
+    progress(0, "Baking")
+    try:
+        write_game_asset(path, Assembly.from_json(piece), **options)
+    except OSError as error:
+        raise PartwiseError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _complete(pack: Pack, progress: Progress, scan: Message, **options: Any) -> Message:
@@ -170,6 +182,7 @@ _JOBS: dict[str, Callable[..., Any]] = {
     "blend": _blend,
     "import_scan": _read,
     "import_assembly": _read_assembly,
+    "export_game": _export,
     "complete": _complete,
     "room": _room,
     "decompose": _decompose,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core import palettes, prompts
+from ..core import openings, palettes, prompts
 from ..core.assembly import Assembly
 from ..core.card import categories
 from ..core.errors import PartwiseError
@@ -34,14 +34,11 @@ def single(item: Item, pack: "Pack", blender: Blender, outputs: list, folder: Pa
     else:
         piece = _generated(about.get("prompt", ""), about["seed"], pack, about.get("category"))
         exhibit = Exhibit.of(resize(piece, about["size"]))
-    if "colourway" in about:
-        if not exhibit.piece:
-            raise PartwiseError(
-                "A colourway needs one piece that Partwise made, in a .json or a .blend file."
-            )
-        exhibit = Exhibit.of(_in_colourway(exhibit.piece, about["colourway"]))._replace(pose=exhibit.pose)
-    for kind in {"glb", "json"}.intersection(outputs) if exhibit.piece else ():
-        write_assembly(folder / f"piece.{kind}", exhibit.piece)
+    if about.keys() & {"colourway", "open"}:
+        exhibit = Exhibit.of(_changed(exhibit.piece, about))._replace(pose=exhibit.pose)
+    for kind in {"glb", "json"}.intersection(outputs):
+        if exhibit.piece:
+            write_assembly(folder / f"piece.{kind}", exhibit.piece)
     return Subject.of([exhibit], np.linalg.inv(exhibit.pose))
 
 
@@ -77,6 +74,15 @@ def _own(source: Source, blender: Blender) -> Exhibit:
     with suppress(PartwiseError):  # its name may tell what it is
         category = str(prompts.read(source.name or source.path.stem).wishes.category)
     return Exhibit(content, piece.category if piece else category, found["points"], np.eye(4), piece)
+
+
+def _changed(piece: Assembly | None, about: dict) -> Assembly:
+    if not piece:
+        raise PartwiseError(
+            "`colourways` and `open` need one piece that Partwise made, in a .json or .blend file."
+        )
+    piece = _in_colourway(piece, about["colourway"]) if "colourway" in about else piece
+    return openings.opened(piece, about["open"]) if "open" in about else piece
 
 
 def _in_colourway(piece: Assembly, colourway: str) -> Assembly:

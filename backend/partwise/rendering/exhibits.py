@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import wire
+from ..core import details, wire
 from ..core.arrays import Floats
 from ..core.assembly import Assembly
+from ..core.mesh import join
 from ..core.transforms import Z, apply, rotation, translation
 from ..geometry.points import bounds, grounding
 
@@ -27,7 +28,11 @@ class Exhibit(NamedTuple):
     @classmethod
     def of(cls, piece: Assembly) -> "Exhibit":
         return cls(
-            {"piece": piece.to_json()}, piece.category, piece.mesh(resolution=1).vertices, np.eye(4), piece
+            {"piece": piece.to_json()},
+            piece.category,
+            join(details.part_meshes(piece, 1)).vertices,
+            np.eye(4),
+            piece,
         )
 
     def grounded(self) -> "Exhibit":

@@ -13,7 +13,7 @@ from ..core.card import BUNDLED, CARD_NAME
 from ..core.errors import PartwiseError
 from ..io.digests import file_digest, linked_digest
 from .exhibits import Source
-from .spec import SUBJECTS, Interiors, OwnPieces, Spec
+from .spec import SUBJECTS, Interiors, OwnPieces, Pieces, Spec
 
 # Of the card that Partwise 0.1.0 bundled. Its fingerprints held this, and left out all linked files.
 _FIRST_CARD = "001cd0846307a5fb0c913398a27e2d5b7c04833dd0c73bf3689c5f3cc58e67b4"
@@ -57,12 +57,10 @@ def _wanted(spec: Spec) -> Iterator[tuple[str, dict[str, Any], Path | tuple[Sour
         size = [pieces.width, pieces.depth, pieces.height]
         asked = [(name, {"category": name}) for name in pieces.category]
         asked += [(_plain(sentence), {"prompt": sentence}) for sentence in pieces.prompt]
-        for (name, about), seed, (ending, look) in product(
-            asked, pieces.all_seeds(), _looks(pieces.colourways)
-        ):
+        for (name, about), seed, (ending, look) in product(asked, pieces.all_seeds(), _looks(pieces)):
             yield f"{name}_{seed}{ending}", about | {"seed": seed, "size": size} | look, ()
     for own in spec.piece:
-        for source, (ending, look) in product(_sources(own), _looks(own.colourways)):
+        for source, (ending, look) in product(_sources(own), _looks(own)):
             name = "_".join(filter(None, ("piece", source.path.stem, source.name and _plain(source.name))))
             yield name + ending, _about(source) | look, (source,)
     for interiors in spec.interior:
@@ -79,8 +77,11 @@ def _wanted(spec: Spec) -> Iterator[tuple[str, dict[str, Any], Path | tuple[Sour
             yield f"room_{path.stem}", {"room": path.name, "up": rooms.up}, _source(path)
 
 
-def _looks(colourways: list[str]) -> list[tuple[str, dict[str, str]]]:
-    return [(f"_{_plain(each)}", {"colourway": each}) for each in colourways] or [("", {})]
+def _looks(group: Pieces | OwnPieces) -> list[tuple[str, dict[str, Any]]]:
+    """The ending of each one's name, and what to do to the piece."""
+    ending, opened = ("_open", {"open": group.open}) if group.open else ("", {})
+    looks = [(f"_{_plain(each)}{ending}", {"colourway": each} | opened) for each in group.colourways]
+    return looks or [(ending, opened)]
 
 
 def _plain(text: str) -> str:

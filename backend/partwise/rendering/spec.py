@@ -49,10 +49,14 @@ class _Seeded(_Table):
         return self.seeds or range(self.seed, self.seed + self.count)
 
 
-class Pieces(_Seeded):
+class _Shown(_Table):
+    colourways: Texts = []
+    open: float = Field(default=0, ge=0, le=1)
+
+
+class Pieces(_Seeded, _Shown):
     category: Annotated[list[Annotated[str, Word]], Listed] = []
     prompt: Texts = []
-    colourways: Texts = []
     width: Metres = 0
     depth: Metres = 0
     height: Metres = 0
@@ -71,10 +75,9 @@ class Rooms(_Table):
     up: Annotated[str, Word, fields.one_of(UP_AXES)] = ""
 
 
-class OwnPieces(_Table):
+class OwnPieces(_Shown):
     files: Annotated[PieceFiles, Field(min_length=1)]
     objects: Texts = []
-    colourways: Texts = []
 
 
 class Interiors(_Seeded):
