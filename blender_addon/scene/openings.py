@@ -9,7 +9,7 @@ from . import materials, objects, outliner, pieces, shapes
 from .shapes import KEY
 
 
-def can_open(item: bpy.types.Object | None) -> bool:
+def can_open(item: bpy.types.Object) -> bool:
     return pieces.is_part(item) and item.data[KEY]["role"] in openings.ROLES and bool(pieces.root_of(item))
 
 
@@ -19,9 +19,9 @@ def amount(part: bpy.types.Object) -> float:
 
 def set_amount(slab: bpy.types.Object, share: float) -> None:
     """From 0, closed, to 1. Its handles go with it, and a drawer has a box while it is open."""
-    if not can_open(slab):
-        raise errors.PartwiseError(f"{slab.name} is neither a door nor the front of a drawer.")
     root, share = pieces.root_of(slab), min(max(share, 0.0), 1.0)
+    if not root or not can_open(slab):
+        raise errors.PartwiseError(f"{slab.name} is neither a door nor the front of a drawer.")
     if not pieces.is_local(root):
         raise errors.PartwiseError(f"{root.name} is linked from another file. Make it local to open it.")
     parts, piece = pieces.parts_of(root), pieces.read(root)

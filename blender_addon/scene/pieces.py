@@ -160,7 +160,13 @@ def read(root: bpy.types.Object) -> assembly.Assembly:
 def _finish_of(part: bpy.types.Object) -> finishes.Finish:
     style = shapes.detail_of(part.data).style
     form = style * (style in finishes.TURNINGS) if not shapes.is_bare(part.data) else finishes.BARE
-    return materials.finish_of(part.active_material)._replace(form=form)
+    finish = materials.finish_of(part.active_material)._replace(form=form)
+    # A cushion in the artist's own material is still a cushion.
+    return (
+        finish._replace(material="fabric")
+        if finish.family == "plain" and style in details.STUFFINGS
+        else finish
+    )
 
 
 def set_finish(root: bpy.types.Object, finish: str) -> None:

@@ -225,7 +225,8 @@ def colours_of(item):
 def test_a_completion_takes_the_picture_that_feeds_base_color(bpy):
     beside_other_pictures(Shader(bpy))
     bpy.ops.partwise.complete()
-    assert (colours_of(child(bpy.context.active_object, "Added")) == (0, 1, 0)).all()
+    baked = child(bpy.context.active_object, "Added").active_material.node_tree.nodes["Image Texture"].image
+    assert (np.reshape(baked.pixels[:], (-1, 4)) == (0, 1, 0, 1)).all()
 
 
 def write_splats(path, points):

@@ -31,7 +31,7 @@ class _Stuffing(NamedTuple):
     wrinkles: float = 0  # their depth
 
 
-_STUFFINGS = {
+STUFFINGS = {
     "padded": _Stuffing(0.018, 0.08, 0.004, piped=False),
     "bolster": _Stuffing(0.028, 0.16, 0.012),
     "seat": _Stuffing(0.024, 0.5, 0.034, wrinkles=0.0015),
@@ -111,7 +111,7 @@ def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
     if not detail.style:
         mesh = tessellate(shape, math.ceil(resolution))
         return Surface(mesh, mesh.box_uvs(), mesh.box_sides())
-    stuffing = _STUFFINGS.get(detail.style)
+    stuffing = STUFFINGS.get(detail.style)
     if stuffing:
         straight = _stuffed(shape, detail, stuffing, resolution)
     else:

@@ -34,7 +34,11 @@ _TUBE = 0.023  # metres: a thinner leg is metal
 
 _WOODS = {"oak": 5, "walnut": 4, "ash": 2, "teak": 2, "beech": 1.5, "cherry": 1, "pine": 1}
 _METALS = {"painted metal": 6, "steel": 1.5, "chrome": 1.5, "brass": 1}
-_MEMBERS = {"wood": _WOODS, "metal": _METALS, "stone": {"marble": 3, "concrete": 1}}
+_MEMBERS: dict[str, dict[str, float]] = {
+    "wood": _WOODS,
+    "metal": _METALS,
+    "stone": {"marble": 3, "concrete": 1},
+}
 _DYES = {
     "fabric": (
         "grey",

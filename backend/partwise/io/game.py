@@ -1,6 +1,7 @@
 """A piece as a game engine wants it: one mesh and one material, coarser levels, and a collision hull."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy
@@ -50,7 +51,7 @@ def write_game_asset(
         for level, (mesh, normals, uvs) in enumerate(built)
     ]
     coarser = [glb.node(f"{name}_LOD{level}", mesh=mesh) for level, mesh in enumerate(meshes) if level]
-    linked = {"extensions": {"MSFT_lod": {"ids": coarser}}} if coarser else {}
+    linked: dict[str, Any] = {"extensions": {"MSFT_lod": {"ids": coarser}}} if coarser else {}
     glb.scene(name, glb.node(f"{name}_LOD0", mesh=meshes[0], **linked))
     hull, label = _hull(built[0][0].moved(inward).vertices), f"UCX_{name}_LOD0_00"
     glb.scene("Collision", glb.node(label, mesh=glb.mesh(label, hull, Material("Collision"))))
