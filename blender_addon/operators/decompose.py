@@ -5,27 +5,37 @@ import numpy as np
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import completions, outliner, pieces, selection
-from ..shared import assembly
-from ..ui.settings import DecomposeOptions
+from ..scene import completions, cuts, outliner, pieces, selection
+from ..shared import assembly, capture
+from ..ui.settings import CutOptions, DecomposeOptions
 from .job import JobOperator, Status
 
 
 class _Decomposing(DecomposeOptions, JobOperator):
     def submit_objects(
-        self, context: bpy.types.Context, name: str, chosen: list[bpy.types.Object], up: Any
+        self,
+        context: bpy.types.Context,
+        name: str,
+        chosen: list[bpy.types.Object],
+        up: Any,
+        cut: bool = False,
     ) -> Job:
-        self._name, self._shape = name, selection.read(context, chosen)
-        vertices, faces = self._shape
-        return link.submit("decompose", vertices=vertices, faces=faces, detail=self.detail, up=up)
+        self._name, self._sources = name, selection.snapshots(context, chosen)
+        if cut:
+            cuts.require_faces(self._sources)
+        scan = capture.combine([source.scan for source in self._sources])
+        self._points = scan.mesh.vertices
+        return link.submit("decompose", scan=scan.to_message(), detail=self.detail, up=up, cut=cut)
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         piece, name = assembly.Assembly.from_json(result["assembly"]), f"{self._name} Parts"
-        points, labels = self._shape.vertices, result["labels"]
-        return [pieces.add_decomposition(outliner.home(), name, piece, result["base"], points, labels)]
+        home, base, sources, self._sources = outliner.home(), result["base"], self._sources, []
+        if result["faces"] is not None:
+            return [cuts.add(home, name, sources, result["faces"], piece.roles, base)]
+        return [pieces.add_decomposition(home, name, piece, base, self._points, result["labels"])]
 
 
-class PARTWISE_OT_decompose(_Decomposing):
+class PARTWISE_OT_decompose(CutOptions, _Decomposing):
     """Add editable parts over the selected meshes or points (in Edit Mode, the selected vertices)"""
 
     bl_idname = "partwise.decompose"
@@ -37,7 +47,7 @@ class PARTWISE_OT_decompose(_Decomposing):
 
     def submit(self, context: bpy.types.Context) -> Job:
         chosen = selection.sources(context)
-        return self.submit_objects(context, selection.name_of(context, chosen), chosen, "z")
+        return self.submit_objects(context, selection.name_of(context, chosen), chosen, "z", self.cut)
 
 
 class PARTWISE_OT_make_parts(_Decomposing):

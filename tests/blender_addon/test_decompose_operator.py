@@ -46,3 +46,18 @@ def test_a_generated_piece_comes_back_as_itself(bpy):
     before = world_points(bpy, *bpy.context.active_object.children)
     bpy.ops.partwise.decompose()
     assert np.median(gaps(before, world_points(bpy, *parts_of(bpy.context.active_object)))) < 0.02
+
+
+def test_cutting_keeps_the_meshs_own_faces_uvs_and_materials(bpy):
+    chair = add_object(bpy, *plain_chair())
+    chair.location.x = 2
+    chair.data.uv_layers.new().uv.foreach_set("vector", np.full(2 * len(chair.data.loops), 0.25))
+    chair.data.materials.append(paint := bpy.data.materials.new("Paint"))
+    assert bpy.ops.partwise.decompose(cut=True) == {"FINISHED"}
+    parts = bpy.context.active_object.children
+    assert sorted(part.name.split(".")[0] for part in parts) == ["Back", "Leg", "Leg", "Leg", "Leg", "Seat"]
+    assert sum(len(part.data.polygons) for part in parts) == len(chair.data.polygons)
+    assert all(
+        part.active_material == paint and part.data.uv_layers[0].uv[0].vector.x == 0.25 for part in parts
+    )
+    assert gaps(world_points(bpy, *parts), world_points(bpy, chair)).max() < 1e-5

@@ -12,7 +12,9 @@ from partwise.core.transforms import X, Z, apply, rotation, scaling, translation
 from partwise.geometry.points import normalising
 from partwise.io.read import read_scan
 from partwise.jobs.complete import complete
+from partwise.jobs.edit import resize, variations
 from partwise.models.pack import bundled_pack
+from partwise.parts.joinery import is_sound
 from partwise.scans.frames import find_frames
 from partwise.scans.scan import Scan
 from partwise.training.data.camera import depth_views
@@ -45,6 +47,34 @@ def test_the_missing_leg_comes_back_in_the_scans_own_coordinates(placing, up):
     solid = trimesh.Trimesh(*result.mesh.moved(back), process=False)
     assert solid.is_watertight
     assert solid.volume > 0
+
+
+def test_the_mesh_is_built_of_flat_boards_and_its_parts_can_be_edited():
+    (result,) = complete(SCAN + RANDOM.normal(0, 0.002, SCAN.shape))
+    solid, piece = trimesh.Trimesh(*result.mesh), result.parts.moved(np.linalg.inv(result.base))
+    assert (solid.is_watertight, solid.body_count) == (True, 1)
+    assert len(solid.faces) < 1000
+    assert solid.area_faces[np.abs(solid.face_normals).max(axis=1) > 0.999].sum() > 0.9 * solid.area
+    assert sorted(piece.roles) == ["Back", "Leg", "Leg", "Leg", "Leg", "Seat"]
+    assert len(piece.shapes) <= 4
+    assert is_sound(piece)
+    assert np.ptp(resize(piece, (0.6, 0, 0)).bounds()[:, 0]) == pytest.approx(0.6, rel=0.02)
+    legs = [part for part, role in enumerate(piece.roles) if role == "Leg"]
+    (varied,) = variations(piece, [0], keep=legs)
+    np.testing.assert_allclose(varied.poses[:4], piece.poses[legs])
+    assert np.ptp(varied.bounds(), axis=0) == pytest.approx(np.ptp(piece.bounds(), axis=0), rel=0.25)
+
+
+def test_a_moulded_shell_keeps_its_own_surface():
+    across, along = RANDOM.uniform(-1, 1, (2, 25000))
+    angle, dish = np.pi / 4 * (1 + np.tanh(4 * along)), 0.06 * across**2
+    y, z = 0.2 - np.logaddexp(0, -10 * along) / 23, 0.45 + np.logaddexp(0, 10 * along) / 23
+    shell = np.column_stack([0.23 * across, y - dish * np.sin(angle), z + dish * np.cos(angle)])
+    legs = join([box((x, y, 0.24), (0.03, 0.03, 0.48)) for x in (-0.18, 0.18) for y in (-0.18, 0.13)])
+    (result,) = complete(np.vstack([shell, points_on(legs, 6000)]), category="chair")
+    assert np.quantile(gaps(shell, points_on(result.mesh, 100000)), 0.95) < 0.012
+    assert trimesh.Trimesh(*result.mesh, process=False).body_count == 1
+    assert 500 < len(result.mesh.faces) < 10000
 
 
 def test_single_views_gain_most_of_the_hidden_surface():

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from helpers import box, gaps, plain_chair, points_on
+from partwise.core.capture import Capture
 from partwise.core.errors import Notice, PartwiseError
 from partwise.core.mesh import Mesh, join
 from partwise.core.superquadric import tessellate
 from partwise.core.transforms import X, Z, rotation, scaling, translation
 from partwise.jobs.complete import complete
-from partwise.jobs.decompose import decompose
+from partwise.jobs.decompose import cut, decompose
+from partwise.parts.joinery import is_sound
 from partwise.scans.specks import without_specks
 from partwise.training.data.sources import program_piece
 from score_grouping import groups_are_right
@@ -84,7 +86,7 @@ def test_bent_tapered_and_turned_repeats_share_one_shape_in_an_unknown_kind_of_o
 
 
 def test_more_detail_gives_more_parts_and_less_error():
-    mesh = program_piece(np.random.default_rng(2)).mesh()
+    mesh = join([CHAIR, *(box((x, 0, 0.48), (0.05, 0.3, 0.025)) for x in (-0.1, 0.1))])
     coarse, fine = (decompose(points_on(mesh, 40000), detail).assembly for detail in (1, 9))
     assert len(coarse.poses) < len(fine.poses)
     assert error(fine, mesh) < error(coarse, mesh)
@@ -93,6 +95,36 @@ def test_more_detail_gives_more_parts_and_less_error():
 def test_repeats_of_program_pieces_are_found():
     randoms = map(np.random.default_rng, range(500, 520))
     assert sum(groups_are_right(program_piece(random), random, False) for random in randoms) >= 17
+
+
+def test_a_sofa_keeps_its_small_feet():
+    feet = [box((x, y, 0.03), (0.06, 0.06, 0.06)) for x in (-0.85, 0.85) for y in (-0.35, 0.35)]
+    sofa = join([box((0, 0, 0.25), (2, 0.9, 0.4)), box((0, 0.35, 0.65), (2, 0.2, 0.4)), *feet])
+    piece = decompose(points_on(sofa, 50000)).assembly
+    assert piece.roles.count("Leg") == 4
+    assert is_sound(piece)
+
+
+def test_parts_take_the_inputs_colours():
+    points = INPUTS["points"].vertices
+    colours = np.where(points[:, 2:] < 0.42, (200, 0, 0), (0, 0, 200)).astype(np.uint8)
+    piece = decompose(Capture.cloud(points, colours)).assembly
+    reddish = {
+        role: np.argmax(look.colour) == 0
+        for role, look in zip(piece.shape_roles(), piece.finishes, strict=True)
+    }
+    assert reddish == {"Leg": True, "Seat": False, "Back": False}
+
+
+def test_a_mesh_is_cut_along_its_parts_and_keeps_its_faces_and_uvs():
+    uvs = RANDOM.random((len(CHAIR.faces), 3, 2))
+    chair = Capture(CHAIR.moved(translation((5e5, 0, 0)) @ rotation(Z, 1)), uvs=uvs)
+    pieces = cut(chair, decompose(chair))
+    assert sorted(pieces) == ["Back", "Leg", "Leg 2", "Leg 3", "Leg 4", "Seat"]
+    assert {len(piece.mesh.faces) for piece in pieces.values()} == {len(CHAIR.faces) // 6}
+    assert sum(piece.uvs.sum() for piece in pieces.values()) == pytest.approx(uvs.sum())
+    with pytest.raises(PartwiseError, match="no faces"):
+        cut(Capture(INPUTS["points"]), decompose(chair))
 
 
 def test_a_completion_becomes_parts():

@@ -1,5 +1,6 @@
 """What to add to a scan. It works in canonical coordinates (Frame) and answers in upright ones (Scan)."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from ..models.pack import Pack
 from ..scans.frames import Frames
 from ..scans.scan import SAMPLE_POINTS, Scan
 from . import twins
-from .building.pipeline import build
+from .build import build
 from .occupancy import Inference, Occupancy, occupancies
 
 _NO_POINTS = np.empty((0, 3))
@@ -49,10 +50,20 @@ class Infill(NamedTuple):
 
 
 def fill(
-    scan: Scan, frames: Frames, alternatives: list[Occupancy], mirror: bool, random: np.random.Generator
+    scan: Scan,
+    frames: Frames,
+    alternatives: list[Occupancy],
+    mirror: bool,
+    first: bool,
+    random: np.random.Generator,
 ) -> list[Infill]:
+    """With `first`, the first of these is the one that the user sees first."""
+
     def fill_one(occupancy: Occupancy, random: np.random.Generator) -> Infill:
-        built, frame = build(occupancy, scan, frames, random), occupancy.frame
+        built, frame = (
+            build(occupancy, scan, frames, first and occupancy is alternatives[0], random),
+            occupancy.frame,
+        )
         copies = _mirrored(scan, occupancy) if mirror and not frames.rough else _NO_POINTS
         mean = occupancy if occupancy.is_mean else None
         guessed = _surface_points(built.mesh, scan, frame, copies, mean, random)
@@ -71,7 +82,7 @@ def fill_by_parts(
     piece, placing = twins.infer_parts(pack.generator, apply(to_canonical, scan.sample))
     if not copying:
         mesh, base = twins.reconstruction(piece, placing), translation(placing[:3, 3])
-        parts = piece.scaled(placing[0, 0]).moved(base)
+        parts = replace(piece, category=scan.kind).scaled(placing[0, 0]).moved(base)
         guessed = _surface_points(mesh, scan, frame, _NO_POINTS, None, random)
         return Infill(_NO_POINTS, _NO_POINTS, guessed, mesh, parts, base).out_of(frame)
     copies, sources = twins.similarity(piece, placing, apply(to_canonical, scan.even))
@@ -81,7 +92,7 @@ def fill_by_parts(
     inference = Inference(
         pack.completer, resample(both, SAMPLE_POINTS, random), frame, category, frames.rough
     )
-    built = build(occupancies(pack.completer, [inference.draw()])[0], scan, frames, random)
+    built = build(occupancies(pack.completer, [inference.draw()])[0], scan, frames, True, random)
     return Infill(copies[kept], sources[kept], _NO_POINTS, *built).out_of(frame)
 
 

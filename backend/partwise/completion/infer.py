@@ -14,10 +14,10 @@ from ..geometry.headings import own_frame
 from ..geometry.points import chamfers, distances, resample
 from ..models.devices import on_every_core
 from ..models.pack import Pack
+from ..parts.decomposition.blocks.evidence import surface_samples
 from ..scans.frames import Frames
 from ..scans.scan import SAMPLE_POINTS, Scan
-from .building.evidence import surface_samples
-from .matter import find_matter
+from .field import find_matter
 from .occupancy import Draw, Inference, Occupancy, occupancies
 from .scaffold import fit_pieces
 

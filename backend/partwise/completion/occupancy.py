@@ -17,9 +17,9 @@ from ..models.devices import half_precision
 from ..models.factor_vae import Encoding, FactorVae, Field, GridField
 from ..models.tensors import take, to_tensor
 from ..models.volumes import DenseVolume, hint_row
+from ..parts.decomposition.blocks.matter import AIR
 
 SIDE = 81  # of the grid of logits, of which every second and every fourth node form coarser grids
-AIR = -8.0
 # The coarser grid is interpolated. A node is asked for only if it may then be on the wrong side of
 # the surface: if its logit is nearer to the surface's than so many times the curvature there.
 _SURFACE, _DOUBT, _FURTHEST = 0.55, {2: 1.0, 1: 0.3}, 6.5

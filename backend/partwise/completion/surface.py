@@ -8,8 +8,9 @@ from skimage.measure import marching_cubes
 from ..core.arrays import Floats, Indices
 from ..core.mesh import Mesh
 from ..geometry.points import tree
-from ..geometry.solid import SOFTNESS, THICKENING
-from .matter import SHRINK, Matter
+from ..geometry.solid import THICKENING
+from ..parts.decomposition.blocks.matter import Matter
+from .field import on_grid
 from .occupancy import Occupancy
 
 _NEIGHBOURS, _REACH = 8, 0.03
@@ -27,8 +28,7 @@ def extract(matter: Matter, scanned: Floats | None = None, smoothing: int = _SMO
     average = _neighbour_means(faces, len(vertices))
     mesh = Mesh(_smooth(matter.origin + vertices * matter.cell, average, smoothing), faces)
     inward = -mesh.normals()
-    # Only as far as there is solid behind the surface, or a faint, thin leg would vanish.
-    depths = (matter.at(mesh.vertices + THICKENING * inward) * SOFTNESS).clip(0, SHRINK)
+    depths = matter.depths(mesh.vertices, inward)
     depths = depths if scanned is None else _towards_scan(mesh.vertices, inward, depths, scanned)
     return Mesh(
         _smooth(mesh.vertices + inward * depths[:, None], average, max(smoothing // 2, 2)), mesh.faces
@@ -37,7 +37,7 @@ def extract(matter: Matter, scanned: Floats | None = None, smoothing: int = _SMO
 
 def mesh_of(closed: Floats, corner: Indices, occupancy: Occupancy, level: float) -> Mesh:
     """Unmended: where logits that start at a `corner` node of the occupancy's grid reach a level."""
-    return extract(Matter.on_grid(closed - level, corner, occupancy), smoothing=2)
+    return extract(on_grid(closed - level, corner, occupancy), smoothing=2)
 
 
 def light(mesh: Mesh) -> Mesh:

@@ -10,7 +10,6 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Floats, Mask
 from ..core.mesh import Mesh
-from ..core.transforms import affine
 from .points import bounds, thin
 
 THICKENING = 0.007
@@ -53,15 +52,3 @@ class Solid:
         away = (points - self.surface[nearest % len(self.surface)]) / distance[:, None]
         probes = points + away * np.maximum(1.8 * self._cell - distance, 0)[:, None]
         return np.where(self._outside[self._cells(probes)], distance, -distance)
-
-    def distance_grid(self) -> tuple[Floats, Floats]:
-        """Rough signed distances at all cell centres, and the transform from points to indices."""
-        owner = np.full(self._size, -1, np.int32)
-        owner[self._cells(self.surface)] = np.arange(len(self.surface))
-        nearest = ndimage.distance_transform_edt(owner < 0, return_distances=False, return_indices=True)
-        owners = owner[tuple(nearest)]
-        in_cells = ((self.surface - self._origin) / self._cell - 0.5).astype(np.float32).T
-        centres = np.indices(self._size, np.float32, sparse=True)
-        squares = sum((in_cells[axis][owners] - centres[axis]) ** 2 for axis in range(3))
-        distances = np.sqrt(squares) * np.where(self._outside, self._cell, -self._cell).astype(np.float32)
-        return distances, affine(np.eye(3) / self._cell, -self._origin / self._cell - 0.5)

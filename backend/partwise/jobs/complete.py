@@ -55,6 +55,7 @@ def complete(
     piece = isolate(cloud.mesh.vertices, up, None if at is None else require_place(at), force, pack)
     if piece.setting and piece.kind in pack.completer.config.categories:
         category = category or piece.kind
+    piece = replace(piece, kind=category or piece.kind)
     _tell_if_turned(piece, up)
     progress(0.25, "Completing")
     frames = find_frames(piece, category, box, samples, pack.frame_finder, random.spawn(1)[0])
@@ -63,12 +64,10 @@ def complete(
         infills.append(fill_by_parts(piece, frames, category, method == "similarity", pack, random))
     else:
         for occupancies in infer(piece, frames, category, auto, pack, random):
-            infills += fill(piece, frames, occupancies, auto, random)
+            infills += fill(piece, frames, occupancies, auto, not infills, random)
             progress(0.25 + 0.75 * len(infills) / samples, "Completing")
     infills[auto:] = best_first(infills[auto:], random)
     summary = _summary(infills[0], frames, piece, category, strict=auto and not force)
-    kind = category or piece.kind
-    infills = [infill._replace(parts=replace(infill.parts, category=kind)) for infill in infills]
     return place(infills, piece, _observation(cloud, capture.mesh, piece, summary), capture)
 
 

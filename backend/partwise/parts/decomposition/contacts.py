@@ -8,6 +8,7 @@ from ...core.arrays import Floats, Indices, Mask
 from ...core.superquadric import SIZE
 from .superquadrics import Superquadrics
 
+HAIRLINE = 0.002  # a gap that does not show
 _SEATED = 0.003  # how deep a lengthened end goes into its neighbour
 _TRAVEL = np.float32([*np.arange(0.003, 0.03, 0.003), *np.arange(0.03, 0.15, 0.008)])
 _WIDENING = 0.016  # the most that a side moves, unless it is the end of a bar
@@ -24,14 +25,17 @@ _STEADY = 0.035  # how far within its feet the weight should fall
 
 
 def join[Parts: Superquadrics](
-    parts: Parts, groups: Indices, bodies: Indices | None = None
+    parts: Parts, groups: Indices, bodies: Indices | None = None, gap: float = -1e-4
 ) -> tuple[Parts, Indices]:
-    """Joins the parts of each of the `bodies`: by lengthening one where that will do, or else by a rod."""
+    """Joins the parts of each of the `bodies`: by lengthening one where that will do, or else by a rod.
+
+    Parts that come nearer than the `gap` are joined already.
+    """
     bodies = np.zeros(len(groups), int) if bodies is None else bodies
     for attempt in range(_PASSES):
         probes = np.concatenate([parts.surface(), parts.place(_SPINES * parts.shapes[:, SIZE, None])], axis=2)
         gaps = cross_distances(parts, probes)  # (to, from, probes)
-        clusters = connected_components(gaps.min(axis=2) < -1e-4, directed=False)[1]
+        clusters = connected_components(gaps.min(axis=2) < gap, directed=False)[1]
         apart = np.not_equal.outer(clusters, clusters) & np.equal.outer(bodies, bodies)
         if not apart.any():
             break

@@ -10,9 +10,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...core.arrays import Floats, Indices
-from ...core.superquadric import EXPONENTS, SIZE, TAPER
+from ...core.superquadric import SIZE, TAPER
 from .superquadrics import Superquadrics
-from .target import Target
 
 Residuals = Callable[
     [Superquadrics], Floats
@@ -40,12 +39,8 @@ def step(
     damping: float,
     plainness: float = 0,
     groups: Indices | None = None,
-    push: Floats | float = 0,
 ) -> Superquadrics:
-    """One step. Superquadrics of one group keep one shape; `plainness` draws tapers and bends to zero.
-
-    `push` is a (parts, 8) force on the shape numbers.
-    """
+    """One step. Superquadrics of one group keep one shape; `plainness` draws tapers and bends to zero."""
     units = _units(parts.shapes)
     nudges = _NUDGE * units[:, None] * _TRIALS
     small_moves = np.tile(np.eye(4, dtype=np.float32), (*nudges.shape[:2], 1, 1))
@@ -57,7 +52,6 @@ def step(
     jacobian = (errors[:, 1:] - errors[:, :1]) / _NUDGE
     normal = jacobian @ jacobian.swapaxes(1, 2) + damping * np.eye(14)
     downhill = -(jacobian @ errors[:, 0, :, None]).astype(float)
-    downhill[:, 6:, 0] += push * units[:, 6:]
     deformations = np.arange(6 + TAPER.start, 14)
     normal[:, deformations, deformations] += plainness
     downhill[:, deformations, 0] -= plainness * parts.shapes[:, TAPER.start :] / units[:, deformations]
@@ -97,29 +91,3 @@ def on_points(points: Floats, scale: float = np.inf) -> Residuals:
         return errors / np.sqrt(points.shape[-1] * (1 + np.abs(errors[:, :1]) / scale))
 
     return residuals
-
-
-def within(target: Target, margin: float = 0) -> Residuals:
-    """No part should stick out of the target. Places within `margin` of doing so resist already."""
-
-    def residuals(trials: Superquadrics) -> Floats:
-        surface = trials.surface()
-        # Four look-ups give a slope that serves all fifteen trials.
-        here = surface[:, :1]
-        probes = target.outside(here + 0.003 * np.eye(4, 3, -1, np.float32)[:, :, None])
-        outside, slopes = probes[:, :1], (probes[:, 1:] - probes[:, :1])[:, None] / 0.003
-        return (
-            (outside + (slopes * (surface - here)).sum(axis=2))
-            * (outside > -margin)
-            / np.sqrt(surface.shape[-1])
-        )
-
-    return residuals
-
-
-def volume_slopes(shapes: Floats) -> Floats:
-    """(parts, 8): roughly how the logarithm of the volume grows with each shape number."""
-    slopes = np.zeros_like(shapes)
-    slopes[:, SIZE] = 1 / shapes[:, SIZE]
-    slopes[:, EXPONENTS] = -np.array([0.75, 0.42]) * (shapes[:, EXPONENTS] + 0.1) ** 0.7
-    return slopes

@@ -1,4 +1,4 @@
-"""Candidate parts from a mesh's own loose pieces, where one superquadric fits such a piece."""
+"""Parts from a mesh's own loose pieces, where one superquadric fits such a piece."""
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -8,8 +8,8 @@ from ...core.arrays import Floats, Indices
 from ...core.mesh import Mesh
 from ...geometry.points import cell_members, diagonal, resample, thin
 from . import boxed, fitting
+from .blocks.matter import Matter
 from .superquadrics import TURNS, Superquadrics
-from .target import Target
 
 _MOST = 48
 _POINTS = 48  # of the faces, and as many again of the vertices
@@ -17,7 +17,8 @@ _OPENEST = 2.5  # a tube may lack its ends, but half a shell is no part
 _TOLERANCE = 0.002
 
 
-def fit_islands(mesh: Mesh, target: Target, random: np.random.Generator) -> Superquadrics:
+def fit_islands(mesh: Mesh, matter: Matter, most: int, random: np.random.Generator) -> Superquadrics:
+    """The largest so many that show: they are the parts that the modeller meant."""
     islands = _islands(mesh)
     if not islands:
         return Superquadrics.none()
@@ -30,7 +31,9 @@ def fit_islands(mesh: Mesh, target: Target, random: np.random.Generator) -> Supe
     errors = np.sqrt(np.square(parts.own_distances(points)).mean(axis=1))
     closed = np.array([island.area() for island in islands]) > 0.5 * parts.areas()
     fits = errors < np.minimum(_TOLERANCE + 0.04 * parts.shapes[:, :3].min(axis=1), 2 * _TOLERANCE)
-    return parts.pick(closed & fits & ((target.outside(parts.surface()) > target.slack).mean(axis=1) < 0.07))
+    logits = matter.at(parts.surface().swapaxes(1, 2).reshape(-1, 3)).reshape(len(islands), -1)
+    within, shown = (logits < -1).mean(axis=1) < 0.07, (logits < 0.98 * matter.field.max()).mean(axis=1) > 0.1
+    return parts.pick(np.flatnonzero(closed & fits & within & shown)[:most])
 
 
 def _points(island: Mesh, random: np.random.Generator) -> Floats:

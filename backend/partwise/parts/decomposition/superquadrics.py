@@ -43,8 +43,11 @@ class Superquadrics(NamedTuple):
     def copy(self) -> Self:
         return type(self)(self.shapes.copy(), self.poses.copy())
 
+    def moved(self, rigid: Floats) -> Self:
+        return type(self)(self.shapes, rigid.astype(np.float32) @ self.poses)
+
     def mirrored(self) -> Self:
-        return type(self)(self.shapes, MIRROR.astype(np.float32) @ self.poses)
+        return self.moved(MIRROR)
 
     def areas(self) -> Floats:
         """Of their boxes."""

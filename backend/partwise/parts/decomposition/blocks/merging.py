@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.superquadric import SIZE, undeform
-from ...geometry.solid import THICKENING
+from ....core.arrays import Floats
+from ....core.superquadric import SIZE, undeform
+from ....geometry.solid import THICKENING
 from . import regular
-from .blocks import CORNER, Blocks
+from .shapes import CORNER, Blocks
 
 _STOUT = 0.035  # half the width of the stoutest bar
 _BESIDE = 0.035  # the furthest that a patch stands off its board

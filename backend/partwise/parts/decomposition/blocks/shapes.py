@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Mask
-from ...core.superquadric import EXPONENTS, SIZE
-from ...parts.decomposition.superquadrics import LATTICE, Superquadrics
+from ....core.arrays import Floats, Mask
+from ....core.superquadric import EXPONENTS, SIZE
+from ..superquadrics import LATTICE, Superquadrics
 
 RIM, CORNER = 3, 4
 _SHARPEST = 0.05  # exponent

@@ -1,95 +1,33 @@
 """Where the piece is solid: the occupancy, mended by what the scan shows. Positions are canonical."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-
 import numpy as np
 from scipy import ndimage
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices
 from ..core.errors import PartwiseError
 from ..core.transforms import apply
 from ..geometry.frame import OUTWARD
 from ..geometry.solid import THICKENING
+from ..parts.decomposition.blocks.matter import AIR, Matter
 from ..scans.frames import Frames
 from ..scans.scan import Scan
 from .mending import bridge, stand_on
-from .occupancy import AIR, SIDE, Occupancy
+from .occupancy import SIDE, Occupancy
 
-SHRINK = 0.65 * THICKENING  # of the training shapes' thickening, this much lies within the surface
+_SKIN = 0.65 * THICKENING  # of the training shapes' thickening, this much lies within the surface
 _LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
 _LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places, so the level is lower
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _TOUCHING = 0.03  # of the diagonal
-_SHIFTS = 0, -1, 1, -2, 2, -3, 3  # half nodes by which the mirror plane may be off
 _FINE, _SLACKEST = 0.008, 1.8  # the widest spacing of a good scan, and the most slack that a poor one gets
-_PITTED = 1.4  # with more slack than this, pits and cracks one node wide count as solid
-_EVENING = 0.8
-_LOPSIDED = 0.06  # the most of a symmetric piece's surface that has no mirror image
 _AROUND = (np.argwhere(np.ones((3, 3, 3))) - 1) @ (SIDE + 2) ** np.arange(3)  # a node, in the padded grid
 
 
-@dataclass(frozen=True)
-class Matter:
-    field: Floats  # logits, positive in the solid, with a skin of air
-    origin: Floats  # (3,): where the first node lies
-    cell: Floats  # (3,)
-    slack: float = 1  # how many times looser than to a good scan the parts may fit
-    is_symmetric: bool = False  # about x = 0, exactly
-
-    @classmethod
-    def on_grid(cls, field: Floats, corner: Indices, occupancy: Occupancy) -> "Matter":
-        """Of a field that starts at a `corner` node of the occupancy's grid."""
-        to_canonical = np.linalg.inv(occupancy.to_grid)
-        return cls(field.astype(np.float32), apply(to_canonical, corner), np.diag(to_canonical)[:3])
-
-    def at(self, points: Floats) -> Floats:
-        return ndimage.map_coordinates(self.field, ((points - self.origin) / self.cell).T, order=1, cval=AIR)
-
-    def holds(self, places: Floats, offsets: Floats | None = None) -> Mask:
-        """Whether the nearest node is solid, for (3, ...) places, to which the offsets are added."""
-        return self._solid.take(self.nodes(places, offsets))
-
-    def nodes(self, places: Floats, offsets: Floats | None = None) -> Indices:
-        """The nearest, as places in the flattened field."""
-        nodes = np.zeros((), np.int32)
-        for axis, size in enumerate(self.field.shape):
-            scale, start = float(1 / self.cell[axis]), float(self.origin[axis] - self.cell[axis] / 2)
-            steps = (places[axis] - start) * scale + (0 if offsets is None else offsets[axis] * scale)
-            nodes = nodes * size + steps.clip(0, size - 1, out=steps).astype(np.int32)
-        return nodes
-
-    @cached_property
-    def _solid(self) -> Mask:
-        solid = self.field > 0
-        return solid | ~_widened(~_widened(solid)) if self.slack > _PITTED else solid
-
-    def evened(self, scanned: Floats) -> tuple["Matter", float]:
-        """Made symmetric if it nearly is, and then centred. Also returns the x of its mirror plane."""
-        solid = self._solid
-        shift = max(_SHIFTS, key=lambda n: np.count_nonzero(solid & np.roll(solid[::-1], n, 0)))
-        shell = solid & _widened(~solid)
-        alone = shell & ~np.roll(_widened(_widened(shell))[::-1], shift, 0)
-        seen = alone.take(self.nodes(scanned.T))
-        most = _LOPSIDED * self.slack**3
-        if np.count_nonzero(alone) > most * np.count_nonzero(shell) or seen.mean() > most / 4 * self.slack:
-            return self, 0
-        field = np.pad(self.field, [(max(-shift, 0), max(shift, 0)), (0, 0), (0, 0)], constant_values=AIR)
-        # Nearer to the more solid side, as a thin leg may miss its twin by a node.
-        more = np.maximum(field, field[::-1])
-        field = more - np.minimum(np.abs(field - field[::-1]) / 2, _EVENING * more.clip(0))
-        origin = np.array([-(len(field) - 1) / 2 * self.cell[0], *self.origin[1:]])
-        plane = self.origin[0] - max(-shift, 0) * self.cell[0] - origin[0]
-        return replace(self, field=field, origin=origin, is_symmetric=True), float(plane)
-
-
-def _widened(nodes: Mask) -> Mask:
-    """By one node along each axis."""
-    wider = nodes.copy()
-    for step in nodes.strides:
-        wider.ravel()[step:] |= nodes.ravel()[:-step]
-        wider.ravel()[:-step] |= nodes.ravel()[step:]
-    return wider
+def on_grid(field: Floats, corner: Indices, occupancy: Occupancy, slack: float = 1) -> Matter:
+    """Of a field that starts at a `corner` node of the occupancy's grid."""
+    to_canonical = np.linalg.inv(occupancy.to_grid)
+    origin, cell = apply(to_canonical, corner), np.diag(to_canonical)[:3]
+    return Matter(field.astype(np.float32), origin, cell, _SKIN, slack)
 
 
 def stated_box(occupancy: Occupancy, frames: Frames) -> Floats:
@@ -117,7 +55,7 @@ def find_matter(occupancy: Occupancy, scan: Scan, frames: Frames) -> Matter:
     if scan.setting:
         bridge(closed)
     slack = _SLACKEST if frames.rough else np.clip(scan.spacing / frame.diagonal / _FINE, 1, _SLACKEST)
-    return replace(Matter.on_grid(closed, corner - 1, occupancy), slack=float(slack))
+    return on_grid(closed, corner - 1, occupancy, float(slack))
 
 
 def _carve(field: Floats, occupancy: Occupancy, scan: Scan) -> None:

@@ -3,11 +3,11 @@
 import numpy as np
 from manifold3d import Manifold, Mesh64, OpType
 
-from ...core.arrays import Floats
-from ...core.mesh import Mesh
-from ...core.superquadric import BEND, SIZE, deform
-from ...geometry.points import tree
-from .blocks import CORNER, RIM, Blocks
+from ..core.arrays import Floats
+from ..core.mesh import Mesh
+from ..core.superquadric import BEND, SIZE, deform
+from ..geometry.points import tree
+from ..parts.decomposition.blocks.shapes import CORNER, RIM, Blocks
 
 _QUADRANTS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
 _SLIVER = 2e-5  # thinner steps are rounding errors

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices, Mask
-from ...core.superquadric import BEND, SIZE, TAPER
-from ...parts.decomposition.contacts import beyond_ends
-from ..matter import Matter
-from .blocks import CORNER, RIM, Blocks
+from ....core.arrays import Floats, Indices, Mask
+from ....core.superquadric import BEND, SIZE, TAPER
+from ..contacts import beyond_ends
+from .matter import Matter
+from .shapes import CORNER, RIM, Blocks
 
 _SQUARE, _ASKEW = np.radians(2.5), 0.004  # a turn this small, or that moves a block's ends so little
 _STRAIGHT = 0.004  # a bend that moves the ends less is noise

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from ...geometry.solid import SOFTNESS, THICKENING
-from ..matter import SHRINK, Matter
+from ....core.arrays import Floats, Indices, Mask
+from ....geometry.solid import SOFTNESS
+from .matter import Matter
 
 _FEET, _FEET_WEIGHT = 0.03, 3  # sides this near the floor count so many times, or small feet would be lost
 _STEEPEST = 5.0  # logits: beyond this the field says nothing of where the surface is
@@ -17,7 +17,7 @@ class Samples(NamedTuple):
     normals: Floats  # (n, 3); zero for a scanned point
     weights: Floats  # (n,)
 
-    def pick(self, chosen: Indices | slice) -> "Samples":
+    def pick(self, chosen: Indices | Mask) -> "Samples":
         return Samples(*(values[chosen] for values in self))
 
     def plus(self, other: "Samples") -> "Samples":
@@ -37,7 +37,7 @@ def surface_samples(matter: Matter, count: int, random: np.random.Generator) -> 
     axes = np.repeat(np.arange(3), [len(found) for found in edges])
     areas = (matter.cell.prod() / matter.cell)[axes]
     layers = np.concatenate(edges) % matter.field.shape[2]
-    areas[(axes < 2) & (layers * matter.cell[2] < _FEET + matter.cell[2])] *= _FEET_WEIGHT
+    areas[(axes < 2) & ((layers - layers.min()) * matter.cell[2] < _FEET + matter.cell[2])] *= _FEET_WEIGHT
     chosen = random.permutation(np.searchsorted(areas.cumsum(), np.arange(count) / count * areas.sum()))
     first, axes = np.concatenate(edges)[chosen], axes[chosen]
 
@@ -55,8 +55,7 @@ def surface_samples(matter: Matter, count: int, random: np.random.Generator) -> 
     normals = outward / steepness[:, None]
     nodes = np.column_stack(np.unravel_index(first, matter.field.shape)) + share * along
     points = matter.origin + nodes * matter.cell
-    # Only as far in as there is solid behind the surface, or a faint, thin leg would vanish.
-    depths = (matter.at(points - THICKENING * normals) * SOFTNESS).clip(0, SHRINK)
+    depths = matter.depths(points, -normals)
     found = points - depths[:, None] * normals, normals, (steepness * SOFTNESS).clip(0.35, 1)
     return Samples(*(values.astype(np.float32) for values in found)), float(areas.sum())
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.superquadric import BEND, SIZE
-from ..matter import SHRINK, Matter
-from .blocks import CORNER, Blocks
+from ....core.arrays import Floats
+from ....core.superquadric import BEND, SIZE
 from .evidence import Samples
+from .matter import Matter
+from .shapes import CORNER, Blocks
 
 _STEP = 0.008  # about a cell of the grid
 _STAGES = np.split(_STEP * np.arange(1, 115, dtype=np.float32), [5, 20, 55])  # most faces stop early
@@ -58,7 +58,7 @@ def _grown(blocks: Blocks, matter: Matter, axes: tuple[int, ...], least: float =
     """Along these axes of theirs in turn. An end stays where it is if it would gain less than `least`."""
     for axis in axes:
         travel = np.zeros((len(blocks.shapes), 3, 2), np.float32)
-        travel[:, axis] = _room(blocks, matter, axis) + _STEP / 2 - SHRINK
+        travel[:, axis] = _room(blocks, matter, axis) + _STEP / 2 - matter.skin
         blocks = blocks.extended(travel * (travel > least))
     return blocks
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from ..matter import Matter
-from .blocks import Blocks
+from ....core.arrays import Floats, Indices
 from .evidence import Samples
+from .matter import Matter
+from .shapes import Blocks
 
 _BARE, _OFF = (
     0.009,
@@ -26,7 +26,7 @@ class Judge:
     def __init__(self, matter: Matter, samples: Samples, area: float) -> None:
         self._matter, self.samples, self.bare = matter, samples, _BARE * matter.slack
         self._areas = samples.weights * np.float32(area / len(samples.weights))
-        self._worth = _WORTH * matter.slack
+        self._worth = _WORTH * matter.slack**1.5
 
     def missed(self, union: Floats) -> Indices:
         """The samples that are too far from blocks at these distances, if they are worth another."""
@@ -45,13 +45,13 @@ class Judge:
         return (self._worth + own) * np.where(blocks.lean(), _LEANING, 1) + _SWALLOWED * swallowed
 
     def best(self, distances: Floats, prices: Floats, union: Floats | None = None) -> Indices:
-        """The candidates that are worth adding, to parts at `union` distances, in the order of their gains."""
+        """The candidates that are worth adding to parts at `union` distances, the most gainful first."""
         explained, alive, chosen = self._explained(distances), np.arange(len(prices)), list[int]()
         totals = explained.sum(axis=1)
         so_far = 0 * self._areas if union is None else self._explained(union.clip(0))
         while len(alive) and len(chosen) < _MOST:
             shared = np.minimum(explained[alive], so_far).sum(axis=1)
-            gains = totals[alive] - (1 + _SHARED * (union is None)) * shared - prices[alive]
+            gains = totals[alive] - (1 + _SHARED * (1 if union is None else 0.3)) * shared - prices[alive]
             best, alive = alive[gains.argmax()], alive[gains > 0]
             if len(alive) or not (chosen or so_far.any()):
                 chosen.append(best)
@@ -74,5 +74,6 @@ class Judge:
         return kept
 
     def pruned(self, blocks: Blocks) -> Blocks:
-        distances = blocks.distances(self.samples.points)
-        return blocks.pick(self.needed(distances, self.prices(blocks, distances)))
+        """After they were fitted to the scan, which may have drawn them out of the matter."""
+        prices = np.full(len(blocks.shapes), self._worth)
+        return blocks.pick(self.needed(blocks.distances(self.samples.points), prices))

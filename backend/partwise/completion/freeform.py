@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ...core.arrays import Floats, Indices, Mask
-from ...core.superquadric import BEND, SIZE
-from ...parts.decomposition.contacts import cross_distances
-from ..matter import SHRINK, Matter
-from .blocks import Blocks
+from ..core.arrays import Floats, Indices, Mask
+from ..core.superquadric import BEND, SIZE
+from ..parts.decomposition.blocks.matter import Matter
+from ..parts.decomposition.blocks.shapes import Blocks
+from ..parts.decomposition.contacts import cross_distances
 
 _ROUGHEST = 1.4  # slack: the lumps of a poorer scan are not the piece's
 _OFF = 0.008  # a scanned point this far from the blocks is missed
@@ -18,7 +18,7 @@ _LEAST = 0.006  # the share of the scan that blocks must miss by far, for matter
 _SHEET = 0.024  # half the thickness of the thickest board that may be a patch of a shell
 _CREASE = np.cos(np.radians(55))  # boards that meet at a flatter angle are patches of one shell
 _TOUCH = 0.016
-_CLEAR = SHRINK + 0.007  # matter this far from the kept blocks is not theirs
+_CLEAR = 0.0115  # matter this far from the kept blocks is not theirs
 _ENGULFED = 0.16  # a block goes too, if free-form matter lies on this share of its area
 
 

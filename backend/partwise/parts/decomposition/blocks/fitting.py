@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...core.arrays import Floats, Mask
-from ...core.superquadric import SIZE, TAPER
-from .blocks import Blocks, Nearness, nearness
+from ....core.arrays import Floats, Mask
+from ....core.superquadric import SIZE, TAPER
 from .evidence import Samples
+from .shapes import Blocks, Nearness, nearness
 
 _SHIFTS, _TURNS, _BENDING = slice(0, 3), slice(3, 6), np.arange(14) >= 6 + TAPER.start
 RIGID, ALL = np.arange(14) < 6 + SIZE.stop, np.ones(14, bool)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.superquadric import SIZE
-from ..matter import Matter
+from ....core.arrays import Floats
+from ....core.superquadric import SIZE
 from . import fitting, growing, merging, regular
-from .blocks import CORNER, RIM, Blocks
 from .evidence import Samples
 from .fitting import Claims
 from .judge import Judge
+from .matter import Matter
+from .shapes import CORNER, RIM, Blocks
 
 _DISCOUNT = 0.4  # of the price of a box that is not yet shaped
 _REACH = 0.016  # of a block, for the points that it is fitted to

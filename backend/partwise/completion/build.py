@@ -1,0 +1,54 @@
+"""From matter to a piece of furniture: its parts, and one closed mesh. Positions are canonical."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.assembly import Assembly
+from ..core.mesh import Mesh
+from ..core.transforms import apply
+from ..geometry.points import grounding
+from ..parts.decomposition import contacts
+from ..parts.decomposition.blocks.assembling import Effort, assemble
+from ..parts.decomposition.roles import named
+from ..scans.frames import Frames
+from ..scans.scan import Scan
+from . import surface
+from .field import find_matter, stated_box
+from .freeform import free_form
+from .meshing import united
+from .occupancy import Occupancy
+
+# The likeliest completion gets more work than each further alternative. A rough scan is trusted less.
+_LIKELIEST = Effort(samples=2400, points=1800, rounds=(36, 24, 12), trust=3)
+_FURTHER = Effort(samples=1400, points=700, rounds=(30, 16), trust=3)
+_ROUGH_TRUST = 0.5
+_HOVERING = 0.03  # matter that ends further above a known floor does not stand on it
+
+
+class Built(NamedTuple):
+    mesh: Mesh
+    parts: Assembly
+    base: Floats  # (4, 4), rigid: the middle of the underside, and the way it is turned
+
+
+def build(
+    occupancy: Occupancy, scan: Scan, frames: Frames, first: bool, random: np.random.Generator
+) -> Built:
+    """The mesh stays within the stated sides of the box."""
+    matter, limits = find_matter(occupancy, scan, frames), stated_box(occupancy, frames)
+    scanned, effort = apply(occupancy.frame.to_canonical(), scan.sample), _LIKELIEST if first else _FURTHER
+    if frames.rough:
+        scanned, effort = scanned[matter.at(scanned) > 0], effort._replace(trust=_ROUGH_TRUST)
+    floor = limits[0, 2] if limits[0, 2] > matter.origin[2] - _HOVERING else None
+    blocks, groups, matter, placing = assemble(matter, scanned, floor, effort, random)
+    lowest = blocks.surface()[:, 2].min() if floor is None else floor
+    blocks, groups = contacts.join(contacts.stand(blocks, lowest), groups)
+
+    scanned = apply(np.linalg.inv(placing), scanned)
+    kept, rest = free_form(blocks, groups, matter, scanned[: effort.points])
+    free = rest and surface.light(surface.extract(rest, scanned))
+    mesh = united(blocks.pick(kept), free, limits - placing[:3, 3])
+    parts, base = named(blocks.superquadrics(), groups, scan.kind), np.linalg.inv(grounding(mesh.vertices))
+    return Built(mesh.moved(placing), parts.moved(placing), placing @ base)

@@ -1,1 +1,0 @@
-"""Builds a piece from parts, where the occupancy says that there is matter."""

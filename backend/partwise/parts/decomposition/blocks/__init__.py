@@ -1,0 +1,1 @@
+"""Fits rounded blocks to matter on a grid. Complete and Decompose both build on it."""
