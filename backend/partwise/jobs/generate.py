@@ -7,8 +7,10 @@ from itertools import islice, repeat
 from ..core.assembly import Assembly
 from ..core.card import categories
 from ..core.options import MAX_SEED, require_choice, require_range
+from ..core.palettes import dress
 from ..core.wishes import NO_WISHES, Wishes, require_makeable
 from ..models.pack import Pack, bundled_pack, uses_models
+from ..parts import wishing
 from ..parts.generation import draw_pieces
 from ..parts.point_clouds import Cloud, decode_points
 from .edit import resize
@@ -26,20 +28,22 @@ def generate_many(
 ) -> Iterator[Assembly]:
     """The pieces that `generate` gives, up to rounding, and several times faster."""
     wishes = replace(wishes, category=category.lower())
-    require_makeable(wishes)
-    size = [wishes.width or 0, wishes.depth or 0, wishes.height or 0]
     for start in range(0, len(seeds), BATCH):
-        yield from (resize(p, size) for p in _generate_together(category, seeds[start : start + BATCH], pack))
+        yield from _generate_together(category.lower(), seeds[start : start + BATCH], pack, wishes)
 
 
 @uses_models
-def _generate_together(category: str, seeds: Sequence[int], pack: Pack | None) -> list[Assembly]:
-    category = category.lower()
+def _generate_together(
+    category: str, seeds: Sequence[int], pack: Pack | None, wishes: Wishes
+) -> list[Assembly]:
     maker = (pack or bundled_pack()).for_category(category)
     require_choice("category", category, categories(maker.card))
     for seed in seeds:
         require_range("seed", seed, 0, MAX_SEED)
-    return draw_pieces(category, seeds, maker)
+    require_makeable(wishes)
+    wishes = wishing.followable(wishes, maker.generator)
+    pieces = (wishing.exact(piece, wishes) for piece in draw_pieces(category, seeds, maker, wishes))
+    return [dress(p, seed, wishes.materials, wishes.colours) for p, seed in zip(pieces, seeds, strict=True)]
 
 
 def generate_sized(

@@ -1,5 +1,6 @@
 """From seeds to latents, and from latents to finished pieces."""
 
+import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -8,37 +9,58 @@ import torch
 
 from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly, Latent
+from ..core.errors import Notice
+from ..core.wishes import NO_WISHES, Wishes, described
 from ..models.pack import Pack
+from ..models.spa_vae.conditions import lengths
 from ..models.spa_vae.model import Decoded
 from ..models.tensors import to_array, to_tensor
-from . import joinery
+from . import joinery, wishing
 
-_DRAWS = (1, 2, 5, 24)  # latents drawn for a seed in each round, until one makes a sound piece
+# Each round draws so many latents for a seed that has no piece yet, and takes one whose lengths are so near
+# to the wished ones, as the logarithm of their ratio. The last resize makes them exact.
+_ROUNDS = ((1, 0.1), (2, 0.15), (5, np.inf), (16, np.inf))
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 
 
-def draw_pieces(category: str, seeds: Sequence[int], pack: Pack) -> list[Assembly]:
+def draw_pieces(
+    category: str, seeds: Sequence[int], pack: Pack, wishes: Wishes = NO_WISHES
+) -> list[Assembly]:
     """Each round is one batch, for all the seeds that have no sound piece yet."""
-    model, choices = pack.generator, [joinery.FirstSound() for _ in seeds]
+    model = pack.generator
     randoms = [np.random.default_rng([seed, zlib.crc32(category.encode())]) for seed in seeds]
-    for count in _DRAWS:
-        if not (waiting := [row for row, choice in enumerate(choices) if not choice.found]):
+    found: dict[int, Assembly] = {}
+    for count, slack in _ROUNDS:
+        if not (waiting := [row for row in range(len(seeds)) if row not in found]):
             break
         noise = np.vstack([randoms[row].normal(size=(count, model.config.latent)) for row in waiting])
-        batch = Batch(model.sample_codes(to_tensor(noise, model), [category] * len(noise)), category, pack)
+        codes = model.sample_codes(to_tensor(noise, model), [category] * len(noise), wishes=wishes)
+        batch = Batch(codes, category, pack, wishes)
         for row, drawn in zip(waiting, np.arange(len(noise)).reshape(-1, count), strict=True):
-            choices[row].among(batch.pieces(drawn, undecided=count == _DRAWS[-1]))
-    return [choice.piece for choice in choices]
+            drawn = drawn[batch.distortions[drawn].argsort(kind="stable")]
+            if piece := next(batch.sound_pieces(drawn[batch.distortions[drawn] <= slack]), None):
+                found[row] = piece
+            elif count == _ROUNDS[-1][0]:
+                found[row] = batch.last_resort(drawn)
+    return [found[row] for row in range(len(seeds))]
 
 
 class Batch:
     """Latents that are decoded together, and leave the device together."""
 
-    def __init__(self, codes: torch.Tensor, category: str, pack: Pack) -> None:
-        self._category, self._pack, self._codes = category, pack, to_array(codes)
-        decoded = pack.generator.decoder(codes)
+    def __init__(self, codes: torch.Tensor, category: str, pack: Pack, wishes: Wishes = NO_WISHES) -> None:
+        self._category, self._pack, self._codes, self._wishes = category, pack, to_array(codes), wishes
+        model = pack.generator
+        decoded = model.decoder(codes)
         self._slots = decoded.slots.cpu()
         self._doubts = (_DECIDED - _margins(decoded)).clip(0)
+        self._unwished = np.zeros(len(codes), bool)
+        if wishes.given().keys() & wishing.DESIGN:
+            self._unwished[:] = [not wishing.meets(own, wishes) for own in wishing.features(model, codes)]
+        self.distortions = np.zeros(len(codes))  # that it takes to reach the wished lengths
+        if (wanted := lengths(wishes)).any():
+            drawn = to_array(model.layout.lengths(self._slots))[:, wanted > 0].clip(1e-3)
+            self.distortions = np.abs(np.log(drawn / wanted[wanted > 0])).max(axis=1)
 
     def _piece(self, row: int) -> Assembly:
         latent = Latent(self._pack.latent_tag, self._codes[row])
@@ -46,11 +68,25 @@ class Batch:
             self._pack.generator.layout.to_assembly(self._slots, row, self._category, latent)
         )
 
-    def pieces(self, rows: Indices | None = None, undecided: bool = True) -> Iterator[Assembly]:
-        """Finished one at a time, in order. Those with `undecided` parts come last, or not at all."""
+    def pieces(self, rows: Indices | None = None) -> Iterator[Assembly]:
+        """Finished one at a time, in order. Those that miss a wish, or have undecided parts, come last."""
         rows = np.arange(len(self._codes)) if rows is None else rows
-        rows = rows[self._doubts[rows].argsort(kind="stable")]
-        return map(self._piece, rows if undecided else rows[self._doubts[rows] == 0])
+        return map(self._piece, rows[np.lexsort([self._doubts[rows], self._unwished[rows]])])
+
+    def sound_pieces(self, rows: Indices) -> Iterator[Assembly]:
+        """Only those that leave nothing to be desired."""
+        pieces = self.pieces(rows[(self._doubts[rows] == 0) & ~self._unwished[rows]])
+        return (
+            piece
+            for piece in pieces
+            if wishing.has_its_parts(piece, self._wishes) and joinery.is_sound(piece)
+        )
+
+    def last_resort(self, rows: Indices) -> Assembly:
+        piece = joinery.FirstSound().among(self.pieces(rows)).piece
+        if self._unwished[rows].all() or not wishing.has_its_parts(piece, self._wishes):
+            warnings.warn(f"A piece may miss some of its wishes: {described(self._wishes)}.", Notice, 2)
+        return piece
 
 
 def _margins(decoded: Decoded) -> Floats:

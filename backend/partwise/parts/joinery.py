@@ -9,31 +9,27 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly
-from ..core.superquadric import SIZE, TAPER, deform, gauge, tessellate
-from ..geometry.distance import part_distances
+from ..core.superquadric import SIZE, TAPER, tessellate
+from . import contacts
+from .tidying import fronts_clash, tidied
 
 _SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
 _PLAIN = 0.012  # tapers and bends below this are noise
 _CENTRED = 0.003  # metres
 _FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
-_TOUCH = 0.0015
 _WIDEST_GAP = 0.02  # that is closed by growing a part
-_OVERRUN = 0.2  # of the height: an upright that ends this near the top board is meant to end at it
-
-_TICKS = np.meshgrid([-1, 0, 1], [-1, 0, 1], [-1, -0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9, 1])
-_LATTICE = np.reshape(_TICKS, (3, -1))[:, np.abs(_TICKS).max(axis=0).ravel() == 1]
 _COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.sin)])
 
 
 def finish(piece: Assembly) -> Assembly:
-    return _close_joints(_cut_to_top(_level_feet(square_up(piece))))
+    return tidied(_close_joints(_level_feet(square_up(piece))))
 
 
 def is_sound(piece: Assembly) -> bool:
-    """Whether the piece holds together, and its weight falls well inside its feet."""
-    points = _outline(piece)
-    if _groups(_gaps(piece, points)).any():
+    """Whether the piece holds together, its fronts are clear of each other, and it stands firmly."""
+    if fronts_clash(piece) or not contacts.holds_together(piece):
         return False
+    points = contacts.outline(piece)
     size = piece.shapes[piece.assignment, SIZE]
     areas = (size * np.roll(size, 1, axis=1)).sum(axis=1)
     centre = np.average(points.mean(axis=1), axis=0, weights=areas)
@@ -58,30 +54,6 @@ class FirstSound:
             if self.found:
                 break
         return self
-
-
-def _outline(piece: Assembly) -> Floats:
-    """(parts, n, 3): the corners, edges and face centres of each part."""
-    on_box = _LATTICE[:, None] * piece.shapes[:, SIZE].T[..., None]
-    local = np.stack(deform(piece.shapes, *(on_box / gauge(piece.shapes, *on_box))), axis=-1)
-    linear, offsets = piece.poses[:, :3, :3], piece.poses[:, None, :3, 3]
-    return local[piece.assignment] @ linear.transpose(0, 2, 1) + offsets
-
-
-def _gaps(piece: Assembly, points: Floats) -> Floats:
-    """(parts, parts), negative where two parts overlap."""
-    arrays = piece.shapes[piece.assignment], piece.poses, points.reshape(-1, 3)
-    distances = part_distances(*(array.astype(np.float32) for array in arrays))
-    one_way = distances.reshape(len(points), len(points), -1).min(axis=2)
-    return np.minimum(one_way, one_way.T)
-
-
-def _groups(gaps: Floats) -> Indices:
-    """For each part, the first that it is joined to. Loading scipy would take longer than ten pieces."""
-    joined = (gaps < _TOUCH) | np.eye(len(gaps), dtype=bool)
-    for _ in range(len(gaps).bit_length()):
-        joined = joined @ joined
-    return joined.argmax(axis=1)
 
 
 def square_up(piece: Assembly) -> Assembly:
@@ -115,26 +87,6 @@ def _level_feet(piece: Assembly) -> Assembly:
     return replace(piece, shapes=shapes, poses=poses)
 
 
-def _cut_to_top(piece: Assembly) -> Assembly:
-    """Ends uprights inside the topmost board or, if they frame a shelf, flush with it."""
-    shapes, poses, roles = piece.shapes.copy(), piece.poses.copy(), np.array(piece.roles)
-    level = poses[:, 2, 2] > 0.99
-    tops = poses[:, 2, 3] + shapes[piece.assignment, 2]
-    boards = np.flatnonzero(level & np.isin(roles, ("Top", "Shelf")))
-    if not len(boards):
-        return piece
-    board = boards[tops[boards].argmax()]
-    frames = (roles[board] == "Shelf") & np.isin(roles, ("Side", "Leg", "Post"))
-    growth = np.where(frames, tops[board] + _TOUCH, poses[board, 2, 3]) - tops
-    upright = level & np.isin(roles, ("Side", "Leg", "Post", "Panel", "Back"))
-    for shape in np.unique(piece.assignment[upright & (np.abs(growth) < _OVERRUN * tops[board])]):
-        twins = piece.assignment == shape
-        half = max(growth[twins].mean() / 2, -shapes[shape, 2] / 2)
-        shapes[shape, 2] += half
-        poses[twins, 2, 3] += half
-    return replace(piece, shapes=shapes, poses=poses)
-
-
 def _lowest(shapes: Floats, assignment: Indices, poses: Floats) -> Floats:
     meshes = {shape: tessellate(shapes[shape]) for shape in set(assignment)}
     rows = zip(assignment, poses[:, 2], strict=True)
@@ -143,10 +95,10 @@ def _lowest(shapes: Floats, assignment: Indices, poses: Floats) -> Floats:
 
 def _close_joints(piece: Assembly) -> Assembly:
     """Grows each loose part, along whichever of its axes needs least, until it meets the body."""
-    gaps = _gaps(piece, _outline(piece))
-    groups = _groups(gaps)
-    if not groups.any():
+    if contacts.holds_together(piece):
         return piece
+    gaps = contacts.gaps(piece)
+    groups = contacts.groups(gaps)
     body = groups == np.bincount(groups).argmax()
     shapes = piece.shapes.copy()
     for group in set(groups[~body]):
@@ -157,7 +109,7 @@ def _close_joints(piece: Assembly) -> Assembly:
         if gap < _WIDEST_GAP:
             shape, target = piece.assignment[part], np.flatnonzero(groups != group)[other]
             axis = _axis_towards(piece, int(part), int(target))
-            shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + _TOUCH
+            shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + contacts.TOUCH
     return _level_feet(replace(piece, shapes=shapes))
 
 
@@ -168,4 +120,4 @@ def _axis_towards(piece: Assembly, part: int, target: int) -> int:
     trial = replace(
         piece, shapes=shapes, poses=piece.poses[[part, part, part, target]], assignment=np.arange(4)
     )
-    return int(_gaps(trial, _outline(trial))[3, :3].argmin())
+    return int(contacts.gaps(trial)[3, :3].argmin())

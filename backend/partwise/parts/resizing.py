@@ -1,14 +1,17 @@
 """Resizes a piece as a joiner would: spans change, while legs and boards keep their thickness."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
-import scipy
 
 from ..core.arrays import Floats, Mask
 from ..core.assembly import Assembly
+from ..core.errors import PartwiseError
 from ..core.superquadric import BEND, SIZE
 from ..core.transforms import translation
+from .contacts import corners
 
 _THIN = 0.3  # a side this much shorter than the part's longest is a thickness
 _SMALL = 0.04  # of the diagonal: such parts, knobs and casters, keep their whole size
@@ -16,25 +19,100 @@ _BOARD = 0.03  # a slab of more than this half thickness, such as a sofa's base,
 _NODES = 1024
 _GIVE = 0.03  # thicknesses stretch space a little too, so that any size can be reached
 _PASSES = 10
+_FARTHEST_RATIO = 20
+_LOWEST_BACK = 0.05  # metres: with less above its seat, a piece's height is its seat height
+_LEAST_STEP = 1e-6
 
 
-def resized(piece: Assembly, size: Floats) -> Assembly:
-    """To a (3,) width, depth and height; a zero leaves that one alone. The underside stays put."""
+Marks = tuple[Floats, Floats, Floats]  # along each axis in rising order: the ends, and what must fit between
+
+
+def seat_height(piece: Assembly) -> float | None:
+    """Above the piece's underside, in the middle of its seat. None if it has no seat."""
+    return _seat_level(piece) - piece.bounds()[0, 2] if "Seat" in piece.roles else None
+
+
+def _seat_level(piece: Assembly) -> float:
+    seat = piece.roles.index("Seat")
+    pose, upright = piece.poses[seat], np.abs(piece.poses[seat, 2, :3]).argmax()
+    return float(pose[2, 3] + piece.shapes[piece.assignment[seat], upright] / abs(pose[2, upright]))
+
+
+def resized_or_refused(
+    piece: Assembly, size: Floats, seat: float = 0, mattress: tuple[float, float] | None = None
+) -> Assembly:
+    """As `resized`, for sizes that a user asked for."""
+    now = np.ptp(piece.bounds(), axis=0)
+    ratios = np.append(size / now, seat / now[2])[np.append(size, seat) != 0]
+    if not ((ratios >= 1 / _FARTHEST_RATIO) & (ratios <= _FARTHEST_RATIO)).all():
+        sizes = " x ".join(f"{side:.3g}" for side in now)
+        raise PartwiseError(f"The piece is {sizes}. Ask for sizes within {_FARTHEST_RATIO} times those.")
+    if seat and "Seat" not in piece.roles:
+        raise PartwiseError("This piece has no seat, so it has no seat height.")
+    if seat > size[2] > 0:
+        raise PartwiseError("The seat cannot be higher than the whole piece.")
+    result = resized(piece, size, seat, mattress)
+    if not np.allclose(np.ptp(result.bounds(), axis=0)[size > 0], size[size > 0], rtol=0.02):
+        raise PartwiseError(
+            "The piece's parts are too thick for that size. Ask for a larger one, or scale it."
+        )
+    return result
+
+
+def resized(
+    piece: Assembly, size: Floats, seat: float = 0, mattress: tuple[float, float] | None = None
+) -> Assembly:
+    """To a (3,) width, depth and height; a zero leaves that one alone. The underside stays put.
+
+    A `seat` height and a `mattress`'s width and length are met too: a side left alone grows with them.
+    """
     box = piece.bounds()
-    wanted = np.where(size > 0, size, box[1] - box[0])
-    anchor = np.array([*box.mean(axis=0)[:2], box[0, 2]])
-    aim, result = wanted, piece
+    marks = partial(
+        _marks, seat=bool(seat) and box[1, 2] - _seat_level(piece) > _LOWEST_BACK, bed=bool(mattress)
+    )
+    old = marks(piece, box)
+    wanted = _wanted_steps(old, size, seat, mattress)
+    aim, result, reached = wanted, piece, box
     for _ in range(_PASSES):  # slanted and bent parts reach a little past where their ends are sent
-        result = _stretched(piece, box, aim)
-        low, high = result.bounds()
-        if np.allclose(high - low, wanted, rtol=2e-4):
+        result = _stretched(piece, box, old, aim)
+        reached = result.bounds()
+        steps = [np.diff(row).clip(_LEAST_STEP) for row in marks(result, reached)]
+        if np.allclose(np.concatenate(steps), np.concatenate(wanted), rtol=0, atol=2e-4 * sum(wanted[2])):
             break
-        aim = aim * wanted / (high - low)
-    shift = translation(anchor - (*(low + high)[:2] / 2, low[2]))
-    return replace(result, poses=shift @ result.poses)
+        aim = [sent * goal / step for sent, goal, step in zip(aim, wanted, steps, strict=True)]
+    anchors = [np.array([*ends.mean(axis=0)[:2], ends[0, 2]]) for ends in (box, reached)]
+    return replace(result, poses=translation(anchors[0] - anchors[1]) @ result.poses)
 
 
-def _stretched(piece: Assembly, box: Floats, size: Floats) -> Assembly:
+def _marks(piece: Assembly, box: Floats, seat: bool, bed: bool) -> Marks:
+    inner: list[list[float]] = [[], [], [_seat_level(piece)] if seat else []]
+    if bed:
+        low, high = (corner[piece.roles.index("Mattress")] for corner in corners(piece))
+        inner[:2] = [[low[axis], high[axis]] for axis in (0, 1)]
+    x, y, z = (np.array([box[0, axis], *inner[axis], box[1, axis]]) for axis in range(3))
+    return x, y, z
+
+
+def _wanted_steps(
+    old: Marks, size: Floats, seat: float, mattress: tuple[float, float] | None
+) -> list[Floats]:
+    """The distances from mark to mark."""
+    steps = [np.diff(row).clip(_LEAST_STEP) for row in old]
+    fixed = {2: (0, seat)} if seat else {}
+    if mattress:
+        lengthways = steps[0][1] > 1.3 * steps[1][1]  # as a day bed lies
+        fixed |= {axis: (1, mattress[axis ^ lengthways]) for axis in (0, 1)}
+    for axis, row in enumerate(steps):
+        free = np.ones(len(row), bool)
+        if axis in fixed:
+            index, row[index] = fixed[axis]
+            free[index] = len(row) == 1
+        if size[axis]:
+            row[free] *= max(size[axis] - row[~free].sum(), _LEAST_STEP) / row[free].sum()
+    return steps
+
+
+def _stretched(piece: Assembly, box: Floats, marks: Marks, steps: list[Floats]) -> Assembly:
     shapes, poses = piece.shapes[piece.assignment], piece.poses.copy()
     half, centres = shapes[:, SIZE].copy(), piece.poses[:, None, :3, 3]
     longest = half.max(axis=1, keepdims=True)
@@ -44,9 +122,12 @@ def _stretched(piece: Assembly, box: Floats, size: Floats) -> Assembly:
     reaches = piece.poses[:, :3, :3].swapaxes(1, 2) * half[..., None]  # (parts, side, xyz)
     ends = np.stack([centres - reaches, centres + reaches])
     for axis in range(3):
-        nodes = np.linspace(box[0, axis], box[1, axis], _NODES + 1)
+        knots = marks[axis][0] + np.append(0, np.diff(marks[axis]).clip(_LEAST_STEP).cumsum())
+        nodes = np.union1d(np.linspace(knots[0], knots[-1], _NODES + 1), knots)
         rigid = _thicknesses(nodes, centres[:, 0, axis], reaches[..., axis], half, thin)
-        ends[..., axis] = np.interp(ends[..., axis], nodes, _spread(nodes, rigid, size[axis]))
+        runs = zip(pairwise(np.searchsorted(nodes, knots)), steps[axis], strict=True)
+        moved = np.concatenate([[0], *(_spread(nodes[a : b + 1], rigid[a:b], step) for (a, b), step in runs)])
+        ends[..., axis] = np.interp(ends[..., axis], nodes, moved.cumsum())
     spans = np.where(thin[..., None], reaches, (ends[1] - ends[0]) / 2)
     lengths = np.linalg.norm(spans, axis=2)
     shapes[:, BEND] *= half[:, 2] / lengths[:, 2]  # a curve keeps its depth
@@ -70,7 +151,12 @@ def _thicknesses(nodes: Floats, centres: Floats, reaches: Floats, half: Floats, 
 
 
 def _spread(nodes: Floats, rigid: Mask, length: float) -> Floats:
-    """Where the nodes go so that they span `length`, with the `rigid` steps hardly changed."""
+    """The steps between the nodes when they span `length`, with the `rigid` ones hardly changed."""
     steps, powers = np.diff(nodes), np.where(rigid, _GIVE, 1)
-    stretch = scipy.optimize.brentq(lambda log: (steps * np.exp(log * powers)).sum() - length, -600, 600)
-    return np.append(0, np.cumsum(steps * np.exp(stretch * powers)))
+    stretch = 0.0
+    for _ in range(30):  # Newton's method on logarithms: loading scipy would take longer than ten pieces
+        grown = steps * np.exp(stretch * powers)
+        if abs(error := np.log(grown.sum() / length)) < 1e-9:
+            break
+        stretch -= error * grown.sum() / (grown @ powers)
+    return grown

@@ -9,19 +9,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..core.arrays import Floats
-from ..core.assembly import Assembly
 from ..core.superquadric import SIZE
 from ..models.spa_vae.model import SpaVae
 from ..models.tensors import to_tensor
 
 _PULL = 0.45  # how far, in the latent, each step of the flow is drawn towards the goal
 _ABSENT, _OTHER_ROLE = 0.02, 0.1  # what a slot pays, in metres, for each logit of absence and for its role
-
-
-def boxes(piece: Assembly) -> Floats:
-    """(parts, 6): each part's centre and half extent. These do not depend on how its axes lie."""
-    extents = np.abs(piece.poses[:, :3, :3]) @ piece.shapes[piece.assignment, SIZE, None]
-    return np.hstack([piece.poses[:, :3, 3], extents[..., 0]])
 
 
 class Goal(NamedTuple):

@@ -14,9 +14,9 @@ from ...core.superquadric import SIZE
 from ...core.transforms import MIRROR, scaling
 from ...models.spa_vae.slots import Layout
 from ...parts import joinery
+from ...parts.contacts import boxes
 from ...parts.decomposition.pipeline import decompose_canonical
 from ...parts.resizing import resized
-from ...parts.steering import boxes
 from ...scans.canonical import canonical_shape
 from .corpus import Corpus
 

@@ -1,0 +1,79 @@
+"""Wishes and pieces: which of them a pack can follow, which a draw meets, and the exact sizes."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+from torch import Tensor
+
+from ..core.assembly import Assembly
+from ..core.catalogue import FAMILIES
+from ..core.errors import Notice
+from ..core.wishes import FEATURES, NO_WISHES, Wishes, phrase, satisfies
+from ..models.spa_vae.model import SpaVae
+from ..models.spa_vae.prior import WishedPrior
+from . import resizing
+from .tidying import tidied
+
+DESIGN = ("family", *FEATURES)  # the wishes that only the network can follow
+_COUNTED = {"drawers": "Front", "doors": "Door", "legs": "Leg", "shelves": "Shelf"}
+
+
+def followable(wishes: Wishes, model: SpaVae) -> Wishes:
+    """Without those that this generator never learned, which a Notice names."""
+    learned = model.config.follows_wishes and wishes.category in FAMILIES
+    asked = {name: value for name, value in wishes.given().items() if name in DESIGN}
+    unknown = [name for name in asked if not (learned and model.layout.vocabulary.knows(name, asked[name]))]
+    if unknown:
+        words = ", ".join(phrase(name, asked[name]) for name in unknown)
+        warnings.warn(
+            f"This model pack cannot follow these wishes for a {wishes.category}: {words}.", Notice, 2
+        )
+    return wishes.without(*unknown)
+
+
+def features(model: SpaVae, codes: Tensor) -> list[Wishes]:
+    """The family and features of each latent, as far as the generator can tell them."""
+    if not (model.config.follows_wishes and isinstance(model.prior, WishedPrior)):
+        return [NO_WISHES] * len(codes)
+    labels = model.prior.label_logits(codes).argmax(dim=-1).cpu().numpy()
+    return list(map(model.layout.vocabulary.wishes, labels))
+
+
+def meets(found: Wishes, wishes: Wishes) -> bool:
+    return all(
+        satisfies(getattr(found, name), wish) for name, wish in wishes.given().items() if name in DESIGN
+    )
+
+
+def has_its_parts(piece: Assembly, wishes: Wishes) -> bool:
+    """Whether the parts themselves bear out the wishes that can be counted."""
+    counts = {name: piece.roles.count(role) for name, role in _COUNTED.items()} | {
+        "arms": "Arm" in piece.roles
+    }
+    if piece.category == "cabinet":
+        del counts["shelves"]  # those behind its fronts
+    return all(satisfies(counts[name], wish) for name, wish in wishes.given().items() if name in counts)
+
+
+def exact(piece: Assembly, wishes: Wishes) -> Assembly:
+    """Resized to the wished lengths. A round or square top stays so."""
+    size = np.array([wishes.width or 0, wishes.depth or 0, wishes.height or 0], float)
+    if not (size.any() or wishes.seat_height or wishes.mattress):
+        return piece
+    if np.count_nonzero(size[:2]) == 1 and _has_even_top(piece, wishes):
+        now = np.ptp(piece.bounds(), axis=0)[:2]
+        size[:2] = now * (size[:2] / now).max()
+    lacking = {"seat_height": "Seat", "mattress": "Mattress"}
+    for name in (name for name, role in lacking.items() if getattr(wishes, name) and role not in piece.roles):
+        warnings.warn(f"This {piece.category} has no {lacking[name].lower()} to give a size.", Notice, 2)
+        wishes = replace(wishes, **{name: None})
+    return tidied(resizing.resized_or_refused(piece, size, wishes.seat_height or 0, wishes.mattress))
+
+
+def _has_even_top(piece: Assembly, wishes: Wishes) -> bool:
+    role = {"table": "Top", "stool": "Seat"}.get(piece.category)
+    if role not in piece.roles or wishes.top in ("rectangular", "oval"):
+        return False
+    width, depth = piece.shapes[piece.assignment[piece.roles.index(role)], :2]
+    return bool(abs(width / depth - 1) < 0.06)
