@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -86,7 +87,8 @@ def _looks(group: Pieces | OwnPieces) -> list[tuple[str, dict[str, Any]]]:
 
 def _plain(text: str) -> str:
     """Fit for a folder's name."""
-    return re.sub(r"\W+", "-", text.lower()).strip("-")[:_LONGEST_NAME] or "unnamed"
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.sub(r"\W+", "-", unaccented.lower()).strip("-")[:_LONGEST_NAME] or "unnamed"
 
 
 def _sources(group: OwnPieces | Interiors) -> tuple[Source, ...]:
