@@ -32,7 +32,7 @@ def write(
     subject = {"files": library.name, "objects": [root.name for root in roots]}
     indoors = setting not in ("STUDIO", "TURNTABLE")
     kind = "turntable" if setting == "TURNTABLE" else "random" if indoors and views > 1 else "fixed"
-    tables = {
+    tables: dict[str, dict] = {
         "[interior]" if indoors else "[piece]": ({"kind": setting.lower()} if indoors else {}) | subject,
         "camera": {"kind": kind, "views": 1 if kind == "fixed" else views},
         "render": {"size": size, "samples": samples, "outputs": ["colour"] + _GROUND_TRUTH * truth},

@@ -34,7 +34,7 @@ def show(names: list[str], made: list[wire.Message], wishes: wire.Message, narro
     global grid
     clear()
     _previews.append(bpy.utils.previews.new())
-    candidates = []
+    candidates: list[Candidate] = []
     for name, each in zip(names, made, strict=True):
         pixels, preview = each["thumbnail"][::-1], _previews[0].new(str(len(candidates)))
         preview.image_size = pixels.shape[1::-1]

@@ -85,7 +85,7 @@ def _menu(name: str) -> EnumProperty:
 
 
 def _length(name: str) -> FloatProperty:
-    def choose(self: "WishMenus", length: float) -> None:
+    def choose(self: Any, length: float) -> None:
         self.store(_with_value(self.wishes(), name, round(length / layout.metre(self.id_data), 5) or None))
 
     return FloatProperty(

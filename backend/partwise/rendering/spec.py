@@ -132,8 +132,20 @@ class Spec(_Table):
     render: Render = Render()
 
 
-SUBJECTS = {"generate": Pieces, "complete": Scans, "room": Rooms, "piece": OwnPieces, "interior": Interiors}
-_TABLES = {**SUBJECTS, "camera": Camera, "material": Material, "light": Light, "render": Render}
+SUBJECTS: dict[str, type[_Table]] = {
+    "generate": Pieces,
+    "complete": Scans,
+    "room": Rooms,
+    "piece": OwnPieces,
+    "interior": Interiors,
+}
+_TABLES: dict[str, type[_Table]] = {
+    **SUBJECTS,
+    "camera": Camera,
+    "material": Material,
+    "light": Light,
+    "render": Render,
+}
 
 
 def read_spec(path: Path, default_pack: Path | None = None) -> Spec:

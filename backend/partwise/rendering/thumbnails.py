@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import palettes
+from ..core import details, palettes
 from ..core.arrays import Colours, Floats, Indices
 from ..core.assembly import Assembly
 from ..core.mesh import join
@@ -17,7 +17,7 @@ _BACKDROP = 205  # against which both white and black pieces show
 
 def thumbnail(piece: Assembly) -> Colours:
     """(SIDE, SIDE, 3), with the top row first."""
-    parts, side = piece.part_meshes(resolution=1), SIDE * _FINER
+    parts, side = details.part_meshes(piece, resolution=1), SIDE * _FINER
     mesh = join(parts)
     mesh = mesh._replace(
         vertices=mesh.vertices @ fit_view(mesh.vertices, 1, _AZIMUTH, _ELEVATION, 50, 0)[:3, :3]

@@ -1,6 +1,7 @@
 """Turns all that a sentence claims into wishes that can be made."""
 
 from dataclasses import replace
+from typing import Any
 
 from ..catalogue import ANY, SOME
 from ..wishes import Wishes, nearest, phrase
@@ -24,7 +25,8 @@ _ELBOW_ROOM = 0.55  # metres of a table's edge for each diner
 
 def settle(claims: list[Claim]) -> tuple[Wishes, list[str]]:
     """Also returns why any wish gave way. A guess gives way in silence."""
-    wanted, conflicts = {}, []
+    wanted: dict[str, Any] = {}
+    conflicts = []
     for name, value, _ in (claim for claim in claims if claim.sort == "wish"):
         if name not in wanted or _narrows(value, wanted[name]):
             wanted[name] = value
@@ -62,12 +64,12 @@ def _narrows(value: object, vague: object) -> bool:
     )
 
 
-def _with_guess(wishes: Wishes, name: str, value: object) -> Wishes:
+def _with_guess(wishes: Wishes, name: str, value: Any) -> Wishes:
     now = getattr(wishes, name)
     is_open = now is None or (now in (ANY, SOME) and value not in ("none", 0))
     # Sizes that are guessed must not spoil a round top, or stand against a count that was asked for.
     is_bound = (name == "depth" and wishes.top in ("round", "square")) or (name == "seats" and wishes.width)
-    tried = replace(wishes, **{name: value})  # type: ignore[arg-type]
+    tried = replace(wishes, **{name: value})
     return tried if is_open and not is_bound and not nearest(tried)[1] else wishes
 
 
