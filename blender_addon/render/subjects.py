@@ -3,18 +3,14 @@
 from typing import NamedTuple
 
 import bpy
-import numpy as np
 from mathutils import Matrix, Vector
 
-from ..scene import materials, objects, outliner, pieces, rooms, scans
+from ..scene import materials, objects, outliner, pieces, rooms, scans, shapes
 from ..shared import assembly, capture, finishes, mesh, wire
 from ..shared import rooms as results
 from .own_files import OwnFiles
 
-_CUBE_FACES = np.array([
-    [0, 1, 3], [0, 3, 2], [4, 6, 7], [4, 7, 5], [0, 4, 5], [0, 5, 1],
-    [2, 3, 7], [2, 7, 6], [0, 2, 6], [0, 6, 4], [1, 5, 7], [1, 7, 3],
-])  # fmt: skip
+_OWN = "Partwise Room"  # the materials that go with a room
 
 
 class Built(NamedTuple):
@@ -63,18 +59,16 @@ def _add_exhibit(
 
 
 def _add_shell(root: bpy.types.Object, shell: wire.Message) -> None:
-    colours = shell["colours"] | {"trim": (0.8, 0.8, 0.78), "frame": (0.02, 0.02, 0.02)}
-    surfaces = {name: materials.plain(f"Room {name}", colour, 0.85) for name, colour in colours.items()}
-    surfaces["floor"] = materials.of(finishes.Finish.of(shell["floor"]))
-    for surface, material in surfaces.items():
-        if blocks := [_block(each["corners"]) for each in shell["blocks"] if each["surface"] == surface]:
-            # Each block shows another stretch of the texture, as no two planks are alike.
-            uvs = np.vstack([block.box_uvs() + 0.371 * number for number, block in enumerate(blocks)])
-            data = objects.new_mesh(surface, mesh.join(blocks))
-            data.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32).ravel())
+    for surface in shell["surfaces"]:
+        data, look = objects.new_mesh(surface["name"], mesh.Mesh(*surface["mesh"])), surface["look"]
+        shapes.set_uvs(data, surface["uvs"])
+        if not surface["smooth"]:
             data.shade_flat()
-            data.materials.append(material)
-            objects.add_child(root, surface, data)
+        is_wood = isinstance(look, str)
+        data.materials.append(
+            materials.of(finishes.Finish.of(look)) if is_wood else materials.plain(_OWN, look)
+        )
+        objects.add_child(root, surface["name"], data)
     for lamp in shell["lamps"]:
         light = bpy.data.lights.new("Lamp", "AREA" if "size" in lamp else "SUN")
         light.energy, light.color = lamp["power"], lamp["colour"]
@@ -85,14 +79,9 @@ def _add_shell(root: bpy.types.Object, shell: wire.Message) -> None:
         item.rotation_euler = Vector(lamp["direction"]).to_track_quat("-Z", "Y").to_euler()
 
 
-def _block(corners: list[list[float]]) -> mesh.Mesh:
-    sides = np.transpose(corners)
-    return mesh.Mesh(np.stack(np.meshgrid(*sides, indexing="ij"), axis=-1).reshape(-1, 3), _CUBE_FACES)
-
-
 def remove(root: bpy.types.Object) -> None:
     gone = [root, *root.children_recursive]
     bpy.data.batch_remove({*gone, *(item.data for item in gone if item.data)})
     bpy.data.batch_remove(
-        [each for each in bpy.data.materials if each.name.startswith("Room ") and not each.users]
+        [each for each in bpy.data.materials if each.name.startswith(_OWN) and not each.users]
     )

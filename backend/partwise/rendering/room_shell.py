@@ -1,8 +1,8 @@
-"""The walls, floor, window and light around arranged furniture, as blocks and lamps for Blender to build."""
+"""The walls, floor, window and light around arranged furniture, as meshes and lamps for Blender to build."""
 
 import colorsys
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from ..core import wire
 from ..core.arrays import Floats
+from ..core.mesh import Mesh, join
 from ..geometry.points import bounds
+from . import decor
 from .exhibits import Exhibit
 
 # In metres.
@@ -26,33 +28,56 @@ class Shell(NamedTuple):
 
 def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random: Generator) -> Shell:
     low, high = bounds(np.vstack([piece.outline for piece in pieces]))
-    half = max((high[0] - low[0]) / 2 + random.uniform(0.5, 0.9), _LEAST_HALF_WIDTH)
+    half = max((high[0] - low[0]) / 2 + random.uniform(1, 1.3), _LEAST_HALF_WIDTH)
     left, right = (low[0] + high[0]) / 2 + np.array([-half, half])
     inside = np.array([[left, low[1] - _FOR_THE_CAMERA, 0], [right, 0, max(2.9, high[2] + 0.4)]])
     side, start = int(random.integers(2)), -random.uniform(0.7, 1.2)
     window = np.array([start - random.uniform(1.8, 2.6), start])
     blocks = [*_walls(inside, side, window), *_planks(inside, random), *_pictures(pieces[0], random)]
+    blocks += _curtains(inside[side, 0] + 0.1 * (1 - 2 * side), window, inside[1, 2])
+    blocks += [each for piece in pieces for each in decor.upon(piece, random)]
+    at_wall = np.vstack([piece.outline[piece.outline[:, 1] > -1.1] for piece in pieces])[:, 0]
+    x = at_wall.max() + 0.5 if right - at_wall.max() > at_wall.min() - left else at_wall.min() - 0.5
+    blocks += decor.plant((x, -0.48, 0), random)
     if on_rug:
         near, far = bounds(np.vstack([piece.outline for piece in on_rug]))
         blocks.append(_block("rug", (*near[:2] - 0.3, 0), (far[0] + 0.3, min(far[1] + 0.3, -0.6), 0.006)))
     hue = random.choice([0.08, 0.1, 0.12, 0.3, 0.56])
-    colours = {
+    colours: dict[str, Any] = {
+        "trim": (0.8, 0.8, 0.78),
+        "frame": (0.02, 0.02, 0.02),
         "wall": colorsys.hsv_to_rgb(hue, random.uniform(0.04, 0.3), random.uniform(0.5, 0.8)),
         "rug": colorsys.hsv_to_rgb(0.1, random.uniform(0.05, 0.3), random.uniform(0.35, 0.65)),
         "print": colorsys.hsv_to_rgb(random.choice([0.04, 0.11, 0.55]), 0.75, random.uniform(0.15, 0.45)),
     }
     lamps = [lamp | {"power": strength * lamp["power"]} for lamp in _lamps(inside, side, window, random)]
     floor = str(random.choice(["oak", "oak", "ash", "walnut"]))
-    message = {"blocks": blocks, "colours": colours, "lamps": lamps, "floor": floor}
-    free = np.array([[left + 0.2, inside[0, 1] + 0.2, 0.7], [right - 0.2, low[1] - 0.8, 2.5]])
-    return Shell(message, free)
+    surfaces = []
+    for name, colour in (colours | {"floor": floor} | decor.SMOOTH | decor.COVERS).items():
+        if meshes := [mesh for surface, mesh in blocks if surface == name]:
+            # Each shows another stretch of the texture, as no two planks are alike.
+            uvs = np.vstack([mesh.box_uvs() + 0.371 * number for number, mesh in enumerate(meshes)])
+            smooth = name in decor.SMOOTH
+            surfaces.append(
+                {"name": name, "look": colour, "mesh": join(meshes), "uvs": uvs, "smooth": smooth}
+            )
+    free = np.array([[left + 0.4, inside[0, 1] + 0.2, 0.7], [right - 0.4, low[1] - 0.8, 2.5]])
+    return Shell({"surfaces": surfaces, "lamps": lamps}, free)
 
 
-def _block(surface: str, one: ArrayLike, other: ArrayLike) -> wire.Message:
-    return {"surface": surface, "corners": np.sort([one, other], axis=0).tolist()}
+def _block(surface: str, one: ArrayLike, other: ArrayLike) -> tuple[str, Mesh]:
+    return surface, decor.block(one, other)
 
 
-def _walls(inside: Floats, side: int, window: Floats) -> Iterator[wire.Message]:
+def _curtains(x: float, window: Floats, height: float) -> decor.Prop:
+    along, z = np.meshgrid(np.linspace(-0.28, 0.28, 60), (0.02, height - 0.03))
+    folds = x + 0.035 * np.sin(60 * along + 2 * np.sin(17 * along))
+    return [
+        ("shade", decor.sheet(np.dstack([folds, end + along, z]))) for end in window + np.array([-0.15, 0.15])
+    ]
+
+
+def _walls(inside: Floats, side: int, window: Floats) -> Iterator[tuple[str, Mesh]]:
     """`side` is the window's wall, 0 on the left, and `window` its span in y."""
     (left, front, _), (right, _, height) = inside
     yield _block("trim", (left - _WALL, front - _WALL, height), (right + _WALL, _WALL, height + _WALL))
@@ -74,7 +99,7 @@ def _walls(inside: Floats, side: int, window: Floats) -> Iterator[wire.Message]:
                 yield _block("trim", (x + out * 0.105, near, z), (x + out * 0.145, far, z + _BAR))
 
 
-def _planks(inside: Floats, random: Generator) -> Iterator[wire.Message]:
+def _planks(inside: Floats, random: Generator) -> Iterator[tuple[str, Mesh]]:
     (left, front, _), (right, _, _) = inside
     width, length = _PLANK
     for y in np.arange(0, front, -width):
@@ -83,7 +108,7 @@ def _planks(inside: Floats, random: Generator) -> Iterator[wire.Message]:
             yield _block("floor", (x0, y, -0.01), (x1 - 0.001, y - width + 0.0015, 0))
 
 
-def _pictures(below: Exhibit, random: Generator) -> Iterator[wire.Message]:
+def _pictures(below: Exhibit, random: Generator) -> Iterator[tuple[str, Mesh]]:
     """Framed prints above the piece, if the wall is free there."""
     bottom, count = max(below.size[2] + 0.25, 1.2), int(random.integers(1, 4))
     half, height = (0.45, 0.29, 0.22)[count - 1], 0.6 if count == 3 else 0.72
