@@ -54,7 +54,9 @@ def interior(item: Item, pack: "Pack", blender: Blender, strength: float) -> Sub
     pieces, on_rug = interiors.arrange(about["interior"], showroom)
     shell, subject = room_shell.around(pieces, on_rug, strength, random), Subject.of(pieces, np.eye(4))
     return subject._replace(
-        message=subject.message | {"shell": shell.message}, indoors=Indoors(shell.free, about["lens"])
+        message=subject.message | {"shell": shell.message},
+        outline=np.vstack([subject.outline, shell.headroom]),
+        indoors=Indoors(shell.free, about["lens"]),
     )
 
 

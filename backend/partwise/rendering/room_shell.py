@@ -24,6 +24,7 @@ _SILL, _LINTEL = 0.55, 2.35
 class Shell(NamedTuple):
     message: wire.Message
     free: Floats  # (2, 3): the box in which a camera may stand
+    headroom: Floats  # (3,): a point on the back wall that is to be in the picture
 
 
 def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random: Generator) -> Shell:
@@ -46,12 +47,12 @@ def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random
     colours: dict[str, Any] = {
         "trim": (0.8, 0.8, 0.78),
         "frame": (0.02, 0.02, 0.02),
-        "wall": colorsys.hsv_to_rgb(hue, random.uniform(0.04, 0.3), random.uniform(0.5, 0.8)),
+        "wall": colorsys.hsv_to_rgb(hue, random.uniform(0.04, 0.16), random.uniform(0.55, 0.8)),
         "rug": colorsys.hsv_to_rgb(0.1, random.uniform(0.05, 0.3), random.uniform(0.35, 0.65)),
         "print": colorsys.hsv_to_rgb(random.choice([0.04, 0.11, 0.55]), 0.75, random.uniform(0.15, 0.45)),
     }
     lamps = [lamp | {"power": strength * lamp["power"]} for lamp in _lamps(inside, side, window, random)]
-    floor = str(random.choice(["oak", "oak", "ash", "walnut"]))
+    floor = str(random.choice(["oak", "oak", "ash", "ash", "teak"]))
     surfaces = []
     for name, colour in (colours | {"floor": floor} | decor.SMOOTH | decor.COVERS).items():
         if meshes := [mesh for surface, mesh in blocks if surface == name]:
@@ -61,8 +62,8 @@ def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random
             surfaces.append(
                 {"name": name, "look": colour, "mesh": join(meshes), "uvs": uvs, "smooth": smooth}
             )
-    free = np.array([[left + 0.4, inside[0, 1] + 0.2, 0.7], [right - 0.4, low[1] - 0.8, 2.5]])
-    return Shell({"surfaces": surfaces, "lamps": lamps}, free)
+    free = np.array([[left + 0.4, inside[0, 1] + 0.2, 0.7], [right - 0.4, low[1] - 1.5, 2.5]])
+    return Shell({"surfaces": surfaces, "lamps": lamps}, free, np.array([0, 0, 2.2]))
 
 
 def _block(surface: str, one: ArrayLike, other: ArrayLike) -> tuple[str, Mesh]:
@@ -122,7 +123,7 @@ def _pictures(below: Exhibit, random: Generator) -> Iterator[tuple[str, Mesh]]:
 def _lamps(inside: Floats, side: int, window: Floats, random: Generator) -> list[wire.Message]:
     """The sky in the window, the sun on some days, and a soft fill from above the camera."""
     inward, (width, depth, height) = 1 - 2 * side, np.ptp(inside, axis=0)
-    warmth, glow = random.uniform(-0.05, 0.15), width * depth * random.uniform(0.8, 1.2)
+    warmth, glow = random.uniform(-0.05, 0.15), width * depth * random.uniform(1.1, 1.5)
     sky = {
         "place": [inside[side, 0] - inward * 0.05, window.mean(), (_SILL + _LINTEL) / 2],
         "direction": [inward, 0, 0], "size": [np.ptp(window), _LINTEL - _SILL], "power": 1.9 * glow,
