@@ -118,8 +118,9 @@ def panel(s: Sketch, back: Back) -> None:
     height = back.height * s.between(0.33, 0.95)
     thickness = max(s.between(0.046, 0.06), back.post + 0.014) if back.padded else 0
     _posts(s, back, -0.03 if back.padded else PROUD)
-    _across(s, "Back", back, back.height - height / 2, height, min(s.maybe(0.8, 0.015, 0.09), 0.38 * back.post_x), thickness,
-            s.between(0.2, 0.45) if back.padded else SHARP, (back.post / 2 + 0.008) * back.padded)  # fmt: skip
+    sag = min(s.maybe(0.8, 0.015, 0.09), 0.38 * back.post_x)
+    edges, overhang = (s.between(0.2, 0.45), back.post / 2 + 0.008) if back.padded else (SHARP, 0)
+    _across(s, "Back", back, back.height - height / 2, height, sag, thickness, edges, overhang)
 
 
 def medallion(s: Sketch, back: Back) -> None:
@@ -127,8 +128,8 @@ def medallion(s: Sketch, back: Back) -> None:
     gap = s.between(0.04, 0.1)
     height, x = back.height - gap, 0.55 * back.x
     s.rod("Post", back.at(x, -0.012), back.at(x, gap + 0.3 * height), 0.022, width=0.032, section=0.3)
-    s.box("Back", back.at(0, gap + height / 2), (2 * back.x, 0.055 if back.padded else 0.032, height), axis="y",
-          edges=0.35, outline=s.between(0.6, ROUND), lean=back.lean)  # fmt: skip
+    s.box("Back", back.at(0, gap + height / 2), (2 * back.x, 0.055 if back.padded else 0.032, height),
+          axis="y", edges=0.35, outline=s.between(0.6, ROUND), lean=back.lean)  # fmt: skip
 
 
 def slab(s: Sketch, back: Back) -> None:
@@ -138,15 +139,16 @@ def slab(s: Sketch, back: Back) -> None:
     edges, narrowing = s.between(0.08, 0.35) if back.padded else SHARP, s.maybe(0.6 * free, -0.17, 0.1)
     width = 2 * (back.x - PROUD) / (1 - narrowing)
     s.rod("Back", back.at(0, -0.012), back.at(0, back.height), thickness, width=width, ends=edges,
-          section=max(edges, s.maybe(0.5, 0.1, 0.3)), taper=narrowing, bend=s.maybe(0.55 * free, -0.08, 0.16))  # fmt: skip
+          section=max(edges, s.maybe(0.5, 0.1, 0.3)), taper=narrowing,
+          bend=s.maybe(0.55 * free, -0.08, 0.16))  # fmt: skip
 
 
 def shell(s: Sketch, back: Back) -> None:
     """One curved sheet that rises from the seat."""
     sag, height = back.x * s.between(0.1, 0.5), back.height + 0.03
     thickness = s.between(0.046, 0.065) if back.padded else s.between(0.014, 0.03)
-    s.box("Back", back.at(0, height / 2 - 0.03), (2 * back.x, thickness, height), axis="x", bend=-sag / back.x,
-          edges=s.between(0.15, 0.55), outline=0.25, lean=back.lean)  # fmt: skip
+    s.box("Back", back.at(0, height / 2 - 0.03), (2 * back.x, thickness, height), axis="x",
+          bend=-sag / back.x, edges=s.between(0.15, 0.55), outline=0.25, lean=back.lean)  # fmt: skip
 
 
 def pad(s: Sketch, back: Back) -> None:
@@ -179,15 +181,16 @@ def arms(s: Sketch, back: Back, x: float, front: float, styles: dict[str, float]
         board = s.between(0.046, 0.08) if back.padded else s.between(0.016, 0.03)
         taper, height = s.between(0.15, 0.35) * (style == "wing"), rise + 0.03
         s.box("Arm", (x, (front + rear) / 2 + 0.015, back.z + height / 2 - 0.03 + height * taper / 4),
-              (board, rear - front - 0.02, height), axis="y", taper=(taper, 0), lean=-taper * height / (rear - front),
-              edges=s.between(0.1, 0.35), outline=0.25)  # fmt: skip
+              (board, rear - front - 0.02, height), axis="y", taper=(taper, 0),
+              lean=-taper * height / (rear - front), edges=s.between(0.1, 0.35), outline=0.25)  # fmt: skip
         return
     at = x - bar / 2 - PROUD if style == "rest" else x + bar / 4
     ahead = front + s.between(0.02, 0.16)
     behind = rear if style == "rest" else back.y - s.between(0.04, 0.1)
     out, swept = s.maybe(0.7, 0.01, 0.06), s.maybe(0.5, -0.02, 0.06)
     for y in {"rest": [ahead], "loop": [ahead, behind], "tee": [(ahead + behind) / 2]}[style]:
-        s.rod("Arm post", (at, y, back.z - 0.014), (at + out, y + swept * (y == ahead), level), bar, section=back.section)
+        head = at + out, y + swept * (y == ahead), level
+        s.rod("Arm post", (at, y, back.z - 0.014), head, bar, section=back.section)
     tail = (post, behind, level) if style == "rest" else (at + out, behind + bar, level)
     s.rod("Arm", tail, (at + out, ahead + swept - s.between(0.025, 0.04), level), s.between(0.018, 0.036),
           width=bar + s.between(0.006, 0.035), section=s.pick({back.section: 1, 0.4: 1}), ends=0.12,

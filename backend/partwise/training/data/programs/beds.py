@@ -25,22 +25,14 @@ def bed(s: Sketch) -> None:
 def _bedding(s: Sketch, x: float, y: float, levels: list[float], thickness: float) -> float:
     """A mattress with pillows and a cover at each level. Returns the top of the first mattress."""
     edges, outline, lean = s.between(0.15, 0.35), s.between(0.06, 0.14), s.maybe(0.6, 0.1, 0.55)
-    count, fold = 1 if x < 0.62 else 2, s.maybe(0.65, 0.18, 0.34)
-    width, edge = min(s.between(0.55, 0.74), 1.85 * x / count), y - s.between(0.52, 0.7)
+    count = 1 if x < 0.62 else 2
+    width, edge = min(s.between(0.55, 0.74), 1.85 * x / count), y - s.between(0.48, 0.8)
     for deck in levels:
         top = deck + thickness - 0.02
         s.block("Mattress", around(x), around(y), (deck - 0.02, top), edges=edges, outline=outline)
-        s.block(
-            "Cover",
-            around(x + 0.012),
-            (-y - 0.012, edge),
-            (deck + 0.02, top + 0.028),
-            edges=edges,
-            outline=outline,
-        )
-        if fold and len(levels) == 1:
-            s.block("Cover", around(x + 0.022), (edge - fold, edge + 0.02), (deck + 0.045, top + 0.05), axis="y",
-                    edges=0.15, outline=0.75 * edges)  # fmt: skip
+        # It stands well off, or it would meet the mattress at so flat an angle that the two flicker.
+        s.block("Cover", around(x + 0.026), (-y - 0.022, edge), (deck + 0.02, top + 0.045), edges=0.8 * edges,
+                outline=0.8 * outline)  # fmt: skip
         for at in right_half(count, x):
             s.box("Pillow", (at, y - 0.24, top + 0.04 + 0.15 * lean), (width, 0.43, 0.14), edges=0.9,
                   outline=0.35, lean=-lean)  # fmt: skip
@@ -52,7 +44,7 @@ def _boxed(s: Sketch, x: float, y: float, head: str, soft: bool) -> None:
     legs = s.choose("base", {"legs": 3, "plinth": 2}) == "legs"
     floor = s.between(0.06, 0.13 if soft else 0.2) if legs else s.between(0.03, 0.05 if soft else 0.13)
     deck = floor + (s.between(0.2, 0.32) if soft else s.between(0.06, 0.16))
-    ledge = s.between(0.022, 0.05) + (0 if soft else s.maybe(0.5, 0.03, 0.12))
+    ledge = s.between(0.035, 0.06) + (0 if soft else s.maybe(0.5, 0.03, 0.12))
     s.block("Base", around(x + ledge), (-y - ledge, y + 0.02), (floor, deck), edges=0.14 if soft else SHARP,
             outline=0.07 if soft else SHARP)  # fmt: skip
     top = _bedding(s, x, y, [deck], s.between(0.16, 0.28))
@@ -62,18 +54,19 @@ def _boxed(s: Sketch, x: float, y: float, head: str, soft: bool) -> None:
         inset = 0.02 if soft else s.between(0.06, 0.2)
         s.block("Runner", around(x + ledge - inset), (inset - y - ledge, y - 0.02), (0, floor + 0.02))
     if head != "none":
-        padded, wide = head == "padded", x + ledge + s.between(0.006, 0.04)
+        padded, wide = head == "padded", x + ledge + s.between(0.02, 0.05)
         board = s.between(0.07, 0.13) if padded else s.between(0.028, 0.05)
         height = top + (s.between(0.4, 0.85) if soft else s.between(0.18, 0.6))
+        edges, outline = (0.3, s.between(0.08, 0.3)) if padded else (SHARP, SHARP)
         s.block("Headboard", around(wide), (y + 0.004, y + board), (floor + PROUD, height), axis="y",
-                edges=0.3 if padded else SHARP, outline=s.between(0.08, 0.3) if padded else SHARP)  # fmt: skip
+                edges=edges, outline=outline)  # fmt: skip
 
 
 def _posted(s: Sketch, x: float, y: float, head: str, canopy: bool) -> None:
     bar, section = s.between(0.045, 0.08), s.pick({SHARP: 2, ROUND: 1})
     floor = s.between(0.12, 0.26)
     deck, wide, long = floor + s.between(0.09, 0.17), x + bar / 2 + 0.004, y + bar / 2 + 0.014
-    s.block("Base", around(wide + 0.012), around(long + 0.004), (floor, deck))
+    s.block("Base", around(wide + 0.006), around(long + 0.004), (floor, deck))
     top = _bedding(s, x, y, [deck], s.between(0.17, 0.27))
     crest, foot = top + s.between(0.3, 0.75), s.maybe(0.55, top + 0.02, top + 0.25)
     finial, tall = s.between(0.006, 0.07), s.between(1.85, 2.25)
@@ -93,8 +86,8 @@ def _end(s: Sketch, role: str, kind: str, x: float, y: float, z: tuple[float, fl
     """What fills the space between two posts."""
     if kind != "slatted":
         padded = kind == "padded" and role == "Headboard"
-        half = 0.045 if padded else 0.013
-        s.block(role, around(x), (y - half, y + half), z, axis="y", edges=0.3 if padded else SHARP,
+        half = 0.056 if padded else 0.013
+        s.block(role, around(x - 0.015), (y - half, y + half), z, axis="y", edges=0.3 if padded else SHARP,
                 outline=0.1 if padded else SHARP)  # fmt: skip
         return
     s.box("Rail", (0, y, z[1] - 0.03), (2 * x, 0.032, 0.06), axis="x", outline=min(section, 0.4))
@@ -138,7 +131,7 @@ def _day(s: Sketch, x: float, y: float, head: str) -> None:
     crest = top + s.between(0.28, 0.45)
     s.block("Base", around(wide + 0.008), around(deep + 0.004), (floor, deck))
     s.block("Mattress", around(x), around(y), (deck - 0.02, top), edges=0.25, outline=0.1)
-    s.block("Cover", around(x - 0.3), around(y + 0.012), (deck + 0.02, top + 0.02), edges=0.25, outline=0.06)
+    s.block("Cover", around(x - 0.3), around(y + 0.02), (deck + 0.02, top + 0.035), edges=0.2, outline=0.06)
     for at in (deep, -deep):
         s.rod("Leg", (wide, at, 0), (wide, at, crest + 0.02), bar, section=section)
     _end(s, "Headboard", head, wide, deep, (deck - 0.03, crest), section)

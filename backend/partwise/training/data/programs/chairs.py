@@ -80,7 +80,8 @@ def _build(s: Sketch, plan: _Chair) -> None:
     half = (x if square else width / 2 * s.between(0.85, 1.05)) * (1 - narrowing)
     rear = (y - plan.bar / 2 if square else depth / 2 - 0.02) - s.maybe(0.5 * (not framed), 0, 0.03)
     height = max(s.about(*plan.back), 0.36 * (kind != "solid" or style is backs.medallion))
-    level, flare = top - min(thickness / 4, 0.012) - plan.slope * rear, plan.flare or s.maybe(0.4 * framed, 0.03, 0.2)
+    level = top - min(thickness / 4, 0.012) - plan.slope * rear
+    flare = plan.flare or s.maybe(0.4 * framed, 0.03, 0.2)
     back = Back(half, rear, level, height, s.about(*plan.lean), plan.bar, plan.section, padded, flare)
     style(s, back)
     sides = 1.5 * (style in (backs.slab, backs.shell) and not narrowing)
@@ -118,8 +119,9 @@ def _dining(s: Sketch) -> _Chair:
 
 def _windsor(s: Sketch) -> _Chair:
     support = partial(supports.four_legs, aprons=0, stance="splayed", stretchers=0.8)
-    return _Chair(support, {}, s.between(0.026, 0.036), ROUND, arms=0.35, width=(0.42, 0.5), seat=(0.42, 0.48),
-                  back=(0.36, 0.66), lean=(0.12, 0.26), outline=(0.3, 0.55), flare=s.between(0.08, 0.3))  # fmt: skip
+    return _Chair(support, {}, s.between(0.026, 0.036), ROUND, arms=0.35, width=(0.42, 0.5),
+                  seat=(0.42, 0.48), back=(0.36, 0.66), lean=(0.12, 0.26), outline=(0.3, 0.55),
+                  flare=s.between(0.08, 0.3))  # fmt: skip
 
 
 def _shell(s: Sketch) -> _Chair:
@@ -128,8 +130,8 @@ def _shell(s: Sketch) -> _Chair:
     legs = partial(_bare_legs, stance=s.pick({"splayed": 3, "": 1}))
     support = {"legs": legs, "cantilever": supports.folded_sheet}.get(base, supports.BASES[base])
     return _Chair(support, {backs.shell: 4, backs.slab: 2, backs.pad: 0.5}, s.between(0.016, 0.034), ROUND,
-                  arms=0.25, padding=0.3, width=(0.38, 0.66), back=(0.24, 0.62), lean=(0.03, 0.36), slope=slope,
-                  outline=(0.2, 0.6))  # fmt: skip
+                  arms=0.25, padding=0.3, width=(0.38, 0.66), back=(0.24, 0.62), lean=(0.03, 0.36),
+                  slope=slope, outline=(0.2, 0.6))  # fmt: skip
 
 
 def _office(s: Sketch) -> _Chair:
@@ -154,16 +156,17 @@ def _rocking(s: Sketch) -> _Chair:
 
 
 def _folding(s: Sketch) -> _Chair:
-    return _Chair(supports.crossed_legs, {backs.panel: 1}, s.between(0.02, 0.036), s.pick({SHARP: 1, ROUND: 1}),
-                  arms=0.2, padding=0.15, width=(0.38, 0.48), back=(0.32, 0.48), lean=(0.15, 0.4))  # fmt: skip
+    return _Chair(supports.crossed_legs, {backs.panel: 1}, s.between(0.02, 0.036),
+                  s.pick({SHARP: 1, ROUND: 1}), arms=0.2, padding=0.15, width=(0.38, 0.48), back=(0.32, 0.48),
+                  lean=(0.15, 0.4))  # fmt: skip
 
 
 def _child(s: Sketch) -> _Chair:
     s.scale = s.between(0.58, 0.78)
     support = supports.BASES[s.choose("base", {"legs": 4, "panels": 1})]
-    return _Chair(support, {backs.panel: 3, backs.slab: 1}, s.between(0.042, 0.06), s.pick({SHARP: 1, ROUND: 1}),
-                  arms=0.2, padding=0.15, width=(0.42, 0.52), seat=(0.41, 0.47), back=(0.33, 0.45),
-                  lean=(0, 0.15))  # fmt: skip
+    return _Chair(support, {backs.panel: 3, backs.slab: 1}, s.between(0.042, 0.06),
+                  s.pick({SHARP: 1, ROUND: 1}), arms=0.2, padding=0.15, width=(0.42, 0.52), seat=(0.41, 0.47),
+                  back=(0.33, 0.45), lean=(0, 0.15))  # fmt: skip
 
 
 def _tub(s: Sketch) -> None:

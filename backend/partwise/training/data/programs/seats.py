@@ -5,7 +5,7 @@ from functools import partial
 from . import backs, supports
 from .backs import Back
 from .chairs import seat, seat_thickness
-from .sketch import ROUND, SHARP, Sketch
+from .sketch import ROUND, SHARP, Sketch, around
 from .supports import Deck, Support
 
 _STOOL_HEIGHTS = {"low": (0.3, 0.54), "counter": (0.58, 0.68), "bar": (0.72, 0.82)}
@@ -45,8 +45,8 @@ def _ottoman(s: Sketch, top: str, outline: float) -> None:
     floor, lid = s.between(0.05, 0.22) if legs else 0.025, s.maybe(0.5, 0.07, 0.12)
     flat = seat(s, (width, depth, lid or level - floor), level, outline)
     if lid:
-        s.box("Base", (0, 0, (floor + level - lid + 0.02) / 2), (width - 0.014, depth - 0.014, level - lid + 0.02 - floor),
-              edges=0.1, outline=outline)  # fmt: skip
+        x, y = around(width / 2 - 0.012), around(depth / 2 - 0.012)
+        s.block("Base", x, y, (floor, level - lid + 0.02), edges=0.1, outline=outline)
     if legs:
         supports.feet(s, flat * width / 2, flat * depth / 2, floor + 0.015)
     else:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from . import supports
 from .sketch import ROUND, Sketch, Span, around, right_half
 
-_STEP = 0.008  # between upholstered surfaces that would otherwise lie in one plane
+_STEP = 0.012  # between upholstered surfaces that would otherwise lie in one plane
+_REVEAL = 0.04  # by which the back stands out behind the arms
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,9 @@ def armchair(s: Sketch, winged: bool) -> None:
     if winged:
         height, reach = body.top - body.elbow + 0.03, s.between(0.24, 0.34)
         rear = body.y + body.lean * (body.top - body.floor) / 2
-        s.box("Side", (body.x + 0.025, rear - reach / 2 - 0.02, body.top - height / 2 - 0.015), (0.075, reach, height),
-              axis="x", edges=0.5, outline=0.4, lean=body.lean, turn=s.between(0.05, 0.25))  # fmt: skip
+        centre = body.x + 0.025, rear - reach / 2 - 0.03, body.top - height / 2 - 0.025
+        s.box("Side", centre, (0.075, reach, height), axis="x", edges=0.5, outline=0.4, lean=body.lean,
+              turn=s.between(0.15, 0.3))  # fmt: skip
 
 
 def sofa(s: Sketch) -> None:
@@ -64,10 +66,11 @@ def sofa(s: Sketch) -> None:
     body = _body(s, row * pitch / 2, y, s.between(0.68, 0.96), s.between(0.07, 0.26))
     if family == "chesterfield":
         top = s.between(0.68, 0.79)
-        body = replace(body, top=top, elbow=top - _STEP, lean=0, rolled=True, cushion=0, arm=body.back)
+        body = replace(body, top=top, elbow=top - 0.035, lean=0, rolled=True, cushion=0, arm=body.back)
         _straight(s, body, seats)
-        roll = body.back + 0.05
-        s.box("Back", (0, body.y - body.back / 2 + 0.02, top - 0.35 * roll), (2 * (body.x + body.arm), roll, roll),
+        roll = body.back + 0.07
+        size = 2 * body.x + 1.2 * body.arm, roll, roll
+        s.box("Back", (0, body.y - body.back / 2 + 0.006, top - 0.25 * roll), size,
               axis="x", edges=0.12, outline=ROUND)  # fmt: skip
     elif family in ("chaise", "corner"):
         _sectional(s, replace(body, rolled=False, lean=0), row, seats - row)
@@ -86,10 +89,11 @@ def _body(s: Sketch, x: float, y: float, top: float, arm: float) -> _Body:
         floor = s.between(0.04, 0.09) if x > 0.4 else s.between(0.05, 0.25)
     seat, edges = max(s.between(0.39, 0.48), floor + 0.22), s.between(0.07, 0.26)
     cushion = s.maybe(0.7, 0.12, 0.19)
-    elbow = min(seat + s.between(0.14, 0.28), top - 0.08 * bool(cushion) - 0.02)
+    elbow = min(seat + s.between(0.14, 0.28), top - 0.08 * bool(cushion) - 0.05)
     return _Body(
-        x, y, base, floor, seat - s.between(0.09, 0.15), seat, top, s.between(0.1, 0.2), s.maybe(0.6, 0.04, 0.2),
-        arm * armed, max(elbow, seat + 0.13), s.chance(0.25), cushion, edges, edges + s.between(0.1, 0.22),
+        x, y, base, floor, seat - s.between(0.09, 0.15), seat, top, s.between(0.11, 0.2),
+        s.maybe(0.6, 0.06, 0.2), arm * armed, max(elbow, seat + 0.13), s.chance(0.25), cushion, edges,
+        edges + s.between(0.1, 0.22),
     )  # fmt: skip
 
 
@@ -111,7 +115,8 @@ def _sectional(s: Sketch, body: _Body, row: int, turned: int) -> None:
     end, rear = -body.y - length, body.y - 0.7 * body.back
     wing = side * (body.x - pitch), side * body.x
     _frame(s, body)
-    s.block("Base", (wing[0] + side * _STEP, wing[1] - side * _STEP), (end + 0.02, 0), (body.floor + 0.012, body.deck - _STEP),
+    across = wing[0] + side * _STEP, wing[1] - side * 0.045
+    s.block("Base", across, (end + 0.02, 0), (body.floor + 0.012, body.deck - _STEP),
             edges=min(body.edges, 0.12), single=True)  # fmt: skip
     for index in range(row):
         at = side * (body.x - (index + 0.5) * pitch)
@@ -133,31 +138,32 @@ def _sectional(s: Sketch, body: _Body, row: int, turned: int) -> None:
                   (length / turned, body.cushion, height), axis="y", edges=body.soft + 0.15,
                   outline=body.soft / 2 + 0.05, lean=0.1, turn=-side * 1.5708, single=True)  # fmt: skip
     if turned:
-        s.block("Side", (side * (body.x - 0.02), side * (body.x + body.back)), (end, body.y + _STEP),
-                (body.floor, body.frame_top + _STEP), axis="y", edges=0.05, outline=body.edges, single=True)  # fmt: skip
+        s.block("Side", (side * (body.x - 0.02), side * (body.x + body.back)), (end, body.y + 0.02),
+                (body.floor, body.frame_top + 0.02), axis="y", edges=0.05, outline=body.edges,
+                single=True)  # fmt: skip
     if body.arm:
         _arm(s, body, -side if turned else 1, single=bool(turned))
     _feet(s, body)
     if body.base == "legs":
-        for x in (wing[0] + side * 0.07, wing[1] - side * 0.07):
+        for x in (wing[0] + side * 0.07, wing[1] - side * 0.1):
             s.rod(
                 "Leg", (x, end + 0.09, 0), (x, end + 0.09, body.floor + 0.03), 0.045, section=0.6, single=True
             )
     else:
         s.block(
-            "Runner", (wing[0] + side * 0.05, wing[1] - side * 0.05), (end + 0.07, 0), (0, 0.055), single=True
+            "Runner", (wing[0] + side * 0.05, wing[1] - side * 0.08), (end + 0.07, 0), (0, 0.055), single=True
         )
 
 
 def _frame(s: Sketch, body: _Body) -> None:
     """The base and the back, which end inside the arms."""
     x, lean = body.x + body.arm / 2, body.lean
-    s.block("Base", around(x - _STEP), (0.02 - body.y, body.y - 0.03), (body.floor + 0.004, body.deck),
+    s.block("Base", around(x - 0.03), (0.02 - body.y, body.y - 0.045), (body.floor + 0.004, body.deck),
             edges=min(body.edges, 0.12))  # fmt: skip
     bottom = body.floor + _STEP + lean * body.back / 2
     height = body.frame_top - bottom
-    s.box("Back", (0, body.y - body.back / 2 + lean * height / 2 - _STEP, bottom + height / 2),
-          (2 * x + s.pick({0: 1, 0.7: 1}) * body.arm, body.back, height), axis="x", lean=lean,
+    s.box("Back", (0, body.y - body.back / 2 + lean * height / 2, bottom + height / 2),
+          (2 * x - 0.024 * bool(body.arm), body.back, height), axis="x", lean=lean,
           edges=body.edges / 3 + 0.03, outline=body.edges + s.maybe(0.4, 0.1, 0.3))  # fmt: skip
 
 
@@ -175,18 +181,19 @@ def _back_cushion(s: Sketch, body: _Body, x: float, width: float) -> None:
 
 
 def _arm(s: Sketch, body: _Body, side: int, single: bool) -> None:
-    depth = min(2 * body.y, 1.08)  # a chaise longue's arms stop short of its foot
-    x, y = side * (body.x + body.arm / 2 - 0.012), body.y - depth / 2
+    depth = min(2 * body.y - _REVEAL, 1.05)  # a chaise longue's arms stop short of its foot
+    x, y = side * (body.x + body.arm / 2 - 0.012), body.y - _REVEAL - depth / 2
     s.box("Arm", (x, y, (body.floor + body.elbow) / 2), (body.arm, depth, body.elbow - body.floor), axis="y",
-          edges=body.edges / 2 + 0.03, outline=body.edges + s.maybe(0.3, 0.1, 0.3), single=single)  # fmt: skip
+          edges=body.edges / 2 + 0.03, outline=body.edges + s.maybe(0.3, 0.1, 0.3),
+          single=single)  # fmt: skip
     if body.rolled:
-        roll = body.arm + 0.05
-        s.box("Arm", (x + side * 0.02, y, body.elbow - 0.35 * roll), (roll, depth + 0.04, roll), axis="y",
+        roll = body.arm + 0.07
+        s.box("Arm", (x + side * 0.006, y - 0.004, body.elbow - 0.25 * roll), (roll, depth + 0.03, roll), axis="y",
               edges=0.15, outline=ROUND, single=single)  # fmt: skip
 
 
 def _feet(s: Sketch, body: _Body) -> None:
-    x, y = body.x + 0.7 * body.arm * (body.y < 0.6) - 0.015, body.y - 0.035
+    x, y = body.x + 0.7 * body.arm * (body.y < 0.6) - 0.035, body.y - 0.05
     if body.base == "legs":
         supports.feet(s, x, y, body.floor + 0.02)
     elif body.base == "sled":

@@ -17,7 +17,8 @@ def bed(s: Sketch) -> None:
     if kind == "boards":
         wings = s.maybe(0.2, 0.1, 0.55)
         _board(s, wide + wings, y, s.maybe(0.4, 0, deck), head, s.maybe(0.25, 0.05, 0.3))
-        _board(s, wide, front, s.maybe(0.5, 0, floor), s.maybe(0.35, deck, top + 0.3), -s.maybe(0.25, 0.1, 0.3))
+        foot = s.maybe(0.5, 0, floor), s.maybe(0.35, deck, top + 0.3)
+        _board(s, wide, front, *foot, -s.maybe(0.25, 0.1, 0.3))
         if s.chance(0.12):  # a head with shelves in it
             cubbies(s, (-wide, wide), (y, y + s.between(0.15, 0.35)), (0, top + 0.45), 2, True)
         if s.chance(0.15):  # the mattress lies sunk in its frame

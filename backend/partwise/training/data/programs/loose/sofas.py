@@ -50,7 +50,8 @@ def _curved(s: Sketch) -> None:
     step = length / radius / 7
     for angle in right_half(7, step):
         crest = top - fall * (angle / step / 3) ** 2
-        for role, reach, thick, high in (("Base", radius - depth / 2, depth, seat), ("Back", radius, wall, crest)):
+        rings = ("Base", radius - depth / 2, depth, seat), ("Back", radius, wall, crest)
+        for role, reach, thick, high in rings:
             centre = reach * math.sin(angle), reach * math.cos(angle) - radius, (floor + high) / 2
             s.box(role, centre, (1.15 * step * radius, thick, high - floor), axis="x", edges=0.1,
                   outline=edges, turn=-angle)  # fmt: skip
