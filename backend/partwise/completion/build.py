@@ -48,7 +48,7 @@ def build(
 
     scanned = apply(np.linalg.inv(placing), scanned)
     kept, rest = free_form(blocks, groups, matter, scanned[: effort.points])
-    free = rest and surface.light(surface.extract(rest, scanned))
+    free = rest and surface.extract(rest, scanned)
     mesh = united(blocks.pick(kept), free, limits - placing[:3, 3])
     parts, base = named(blocks.superquadrics(), groups, scan.kind), np.linalg.inv(grounding(mesh.vertices))
     return Built(mesh.moved(placing), parts.moved(placing), placing @ base)

@@ -1,5 +1,6 @@
 """One closed mesh of blocks and free-form surface."""
 
+import fast_simplification
 import numpy as np
 from manifold3d import Manifold, Mesh64, OpType
 
@@ -10,7 +11,8 @@ from ..geometry.points import tree
 from ..parts.decomposition.blocks.shapes import CORNER, RIM, Blocks
 
 _QUADRANTS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
-_SLIVER = 2e-5  # thinner steps are rounding errors
+_PRECISION = 3e-5  # thinner steps are rounding errors
+_FACES, _FEWEST, _MOST = 6000, 300, 6500  # of free-form surface: for each unit of area, and in all
 _CRUMB = 0.015  # of the area: a smaller piece that touches nothing is dropped, and a larger one is joined
 _ROD = 0.005
 
@@ -56,20 +58,31 @@ def _mesh(body: Manifold) -> Mesh:
     return Mesh(np.array(arrays.vert_properties[:, :3]), np.array(arrays.tri_verts, int))
 
 
+def _lightened(mesh: Mesh) -> Manifold:
+    count = int(np.clip(_FACES * mesh.area(), _FEWEST, _MOST))
+    if count < len(mesh.faces):
+        vertices, faces = fast_simplification.simplify(mesh.vertices, mesh.faces, target_count=count)
+        # The two sides of a thin flap may meet in a vertex, which other programs would weld.
+        vertices += np.random.default_rng(0).normal(0, _PRECISION / 3, vertices.shape)
+        if not (body := solid(Mesh(vertices, faces))).is_empty():
+            return body
+    return solid(mesh)
+
+
 def united(blocks: Blocks, free: Mesh | None, limits: Floats) -> Mesh:
     """In one piece, without hollows, and cut off at the (2, 3) limits."""
     meshes = [block_mesh(shape).moved(pose.astype(float)) for shape, pose in zip(*blocks, strict=True)]
-    body = Manifold.batch_boolean([solid(mesh) for mesh in meshes], OpType.Add).simplify(_SLIVER)
+    body = Manifold.batch_boolean([solid(mesh) for mesh in meshes], OpType.Add)
     if free:
-        body += solid(free)
+        body += _lightened(free)
     box = np.reshape(body.bounding_box(), (2, 3))
-    if (box[0] < limits[0] - _SLIVER).any() or (box[1] > limits[1] + _SLIVER).any():
+    if (box[0] < limits[0] - _PRECISION).any() or (box[1] > limits[1] + _PRECISION).any():
         body ^= Manifold.cube(limits[1] - limits[0]).translate(limits[0])
     body, *rest = sorted(body.decompose(), key=Manifold.volume, reverse=True)
     for piece in rest:
         if piece.volume() > 0 and piece.surface_area() > _CRUMB * body.surface_area():
             body = Manifold.batch_boolean([body, piece, _rod(body, piece)], OpType.Add)
-    return _mesh(body)
+    return _mesh(body.as_original().with_precision(_PRECISION).remove_degenerates())
 
 
 def _rod(first: Manifold, second: Manifold) -> Manifold:

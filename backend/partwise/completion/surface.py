@@ -1,6 +1,5 @@
 """The matter's own surface, as a closed mesh."""
 
-import fast_simplification
 import numpy as np
 from scipy.sparse import csr_array
 from skimage.measure import marching_cubes
@@ -19,7 +18,6 @@ _CLEAN = 0.0007  # the most noise
 _SKIN = 0.0008  # is left over the points, so that a sheet has two sides
 _TRUST = 0.3  # the model's weight, where a point at the vertex has 1
 _SMOOTHING = 12  # rounds, which take out the grid's ripples
-_FACES, _MOST = 6000, 7000  # for each unit of area, and in all
 
 
 def extract(matter: Matter, scanned: Floats | None = None, smoothing: int = _SMOOTHING) -> Mesh:
@@ -38,14 +36,6 @@ def extract(matter: Matter, scanned: Floats | None = None, smoothing: int = _SMO
 def mesh_of(closed: Floats, corner: Indices, occupancy: Occupancy, level: float) -> Mesh:
     """Unmended: where logits that start at a `corner` node of the occupancy's grid reach a level."""
     return extract(on_grid(closed - level, corner, occupancy), smoothing=2)
-
-
-def light(mesh: Mesh) -> Mesh:
-    """With fewer faces."""
-    count = int(np.clip(_FACES * mesh.area(), 300, _MOST))
-    if count >= len(mesh.faces):
-        return mesh
-    return Mesh(*fast_simplification.simplify(mesh.vertices, mesh.faces, target_count=count))
 
 
 def _towards_scan(vertices: Floats, inward: Floats, depths: Floats, scanned: Floats) -> Floats:
