@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         errors,
         finishes,
         helper,
+        lengths,
         mesh,
         openings,
         options,
@@ -42,6 +43,7 @@ else:
         errors,
         finishes,
         helper,
+        lengths,
         mesh,
         openings,
         options,
@@ -59,7 +61,7 @@ else:
     )
 
 __all__ = [
-    "arrays", "assembly", "capture", "card", "catalogue", "details", "errors", "finishes", "helper", "mesh",
-    "openings", "options", "palettes", "prompts", "results", "rooms", "shading", "splats", "superquadric",
-    "transforms", "viewpoints", "wire", "wishes",
+    "arrays", "assembly", "capture", "card", "catalogue", "details", "errors", "finishes", "helper",
+    "lengths", "mesh", "openings", "options", "palettes", "prompts", "results", "rooms", "shading", "splats",
+    "superquadric", "transforms", "viewpoints", "wire", "wishes",
 ]  # fmt: skip

@@ -9,7 +9,8 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "jobs.prompts": ("generate", "generate_many", "understand"),
+    "jobs.prompts": ("generate", "generate_many", "understand", "change", "matching"),
+    "jobs.sets": ("dining_set",),
     "jobs.complete": ("complete",),
     "jobs.room": ("room",),
     "jobs.decompose": ("decompose", "cut"),

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import FloatProperty, IntProperty
 from mathutils import Matrix, Vector
 
@@ -13,7 +12,7 @@ from ..backend import link
 from ..backend.client import Job
 from ..scene import edits, layout, outliner, pieces, wished
 from ..shared import assembly, errors, options
-from ..ui.settings import VaryOptions, side
+from ..ui.settings import VaryOptions
 from .job import LINKED, JobOperator, Status
 
 
@@ -54,7 +53,12 @@ class Seeded(PieceOperator):
 
 class _Varying(Seeded):
     def submit_variations(
-        self, context: bpy.types.Context, strength: float, count: int, also_kept: list[bpy.types.Object]
+        self,
+        context: bpy.types.Context,
+        strength: float,
+        count: int,
+        also_kept: list[bpy.types.Object],
+        **more: Any,
     ) -> Job:
         root, piece = self.take_piece(context)
         parts = pieces.parts_of(root)
@@ -64,7 +68,7 @@ class _Varying(Seeded):
                 "Every part is selected or edited by hand. Select only the parts to keep."
             )
         seeds = [(self.seed + number) % options.MAX_SEED for number in range(count)]
-        return link.submit("vary", piece=piece, seeds=seeds, strength=strength, keep=self._keep)
+        return link.submit("vary", piece=piece, seeds=seeds, strength=strength, keep=self._keep, **more)
 
     def kept_parts(self, root: bpy.types.Object) -> list[bpy.types.Object]:
         parts = pieces.parts_of(root)
@@ -78,15 +82,16 @@ class PARTWISE_OT_vary(VaryOptions, _Varying):
     bl_label = "Vary Piece"
 
     def submit(self, context: bpy.types.Context) -> Job:
-        return self.submit_variations(context, self.strength, self.copies, [])
+        return self.submit_variations(
+            context, self.strength, self.copies, [], hold=sorted(map(str.lower, self.hold))
+        )
 
     def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
         source, made = self.find_piece(), list(map(assembly.Assembly.from_json, result))
         offsets, roots = layout.grid([pieces.read(source), *made])[1:], []
         for piece, offset in zip(made, offsets, strict=True):
-            roots.append(
-                edits.add_relative(source, f"{source.name} Variation", piece, self.kept_parts(source))
-            )
+            name, own_look = f"{source.name} Variation", "MATERIALS" not in self.hold
+            roots.append(edits.add_relative(source, name, piece, self.kept_parts(source), own_look))
             roots[-1].matrix_world = source.matrix_world @ Matrix.Translation(offset)
         return roots
 
@@ -165,42 +170,4 @@ class PARTWISE_OT_blend(PieceOperator):
         return [root]
 
 
-class PARTWISE_OT_resize(PieceOperator):
-    """Change the width, depth and height, while legs and boards keep their thickness"""
-
-    bl_idname = "partwise.resize"
-    bl_label = "Resize Piece"
-    in_place = True
-    width: side("Width")
-    depth: side("Depth")
-    height: side("Height")
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
-        return self.reporting(lambda: self._ask(context))
-
-    def _ask(self, context: bpy.types.Context) -> Status:
-        root, _ = self.take_piece(context)
-        self.width, self.depth, self.height = np.ptp(pieces.read(root).bounds(), axis=0) * _scale(root)
-        return context.window_manager.invoke_props_dialog(self)
-
-    def submit(self, context: bpy.types.Context) -> Job:
-        root, piece = self.take_piece(context)
-        size = np.divide((self.width, self.depth, self.height), _scale(root))
-        return link.submit("resize", piece=piece, size=size.tolist())
-
-    def build(self, context: bpy.types.Context, result: Any) -> list[bpy.types.Object]:
-        edits.refit(self.find_piece(), assembly.Assembly.from_json(result))
-        return []
-
-
-def _scale(root: bpy.types.Object) -> np.ndarray:
-    return np.abs(root.matrix_world.to_scale())
-
-
-OPERATORS = [
-    PARTWISE_OT_vary,
-    PARTWISE_OT_reroll,
-    PARTWISE_OT_regenerate,
-    PARTWISE_OT_blend,
-    PARTWISE_OT_resize,
-]
+OPERATORS = [PARTWISE_OT_vary, PARTWISE_OT_reroll, PARTWISE_OT_regenerate, PARTWISE_OT_blend]

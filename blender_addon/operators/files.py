@@ -125,8 +125,7 @@ class PARTWISE_OT_export_game(FileOperator, PieceOperator):
         if not self.filepath:
             raise errors.PartwiseError("Name the file to write.")
         self.check(context)
-        root = self.take_piece(context)[0]
-        piece = pieces.read(root).scaled(root.matrix_world.median_scale / layout.metre(context.scene))
+        piece = layout.in_metres(self.take_piece(context)[0])
         options = {"triangles": self.triangles, "texture": int(self.texture), "levels": self.levels}
         return link.submit("export_game", piece=piece.to_json(), path=self.path(), **options)
 

@@ -17,21 +17,24 @@ from .job import JobOperator, Status
 
 class Wishing(WishOptions, CategoryOptions, JobOperator):
     def wished(self) -> wishes.Wishes:
-        asked = read_wishes(
-            self, self.category.lower() if self.properties.is_property_set("category", ghost=False) else None
-        )
-        return asked.over(wishes.Wishes(self.category.lower()))
+        category = self.category.lower()
+        return read_wishes(self, category, self.properties.is_property_set("category", ghost=False))
 
 
-def read_wishes(operator: bpy.types.Operator, category: str | None) -> wishes.Wishes:
-    """From the operator's `prompt` and `wishes`. Reports what was understood."""
+def read_wishes(
+    operator: bpy.types.Operator, category: str, is_fixed: bool, present: dict[str, float] | None = None
+) -> wishes.Wishes:
+    """From the operator's `prompt` and `wishes`. Reports what was understood.
+
+    They may name another category, unless it `is_fixed`. `present` is as for `prompts.read`.
+    """
     try:
         asked = wishes.Wishes.from_json(dict(json.loads(operator.wishes or "{}")))
     except (ValueError, TypeError) as error:
         raise errors.PartwiseError("The wishes must be a JSON object.") from error
     if operator.prompt:
-        reading = wish_menus.read_prompt(operator.prompt, category or asked.category)
-        if category not in (None, reading.wishes.category):
+        reading = wish_menus.read_prompt(operator.prompt, category if is_fixed else asked.category, present)
+        if is_fixed and reading.wishes.category != category:
             raise errors.PartwiseError(
                 f"The category is {category}, but the prompt asks for: {reading.wishes.category}."
             )
@@ -39,7 +42,7 @@ def read_wishes(operator: bpy.types.Operator, category: str | None) -> wishes.Wi
         for notice in reading.notices():
             operator.report({"WARNING"}, notice)
         asked = asked.over(reading.wishes)
-    return asked
+    return asked.over(wishes.Wishes(category))
 
 
 class PARTWISE_OT_generate(GenerateOptions, SeedOptions, Wishing):

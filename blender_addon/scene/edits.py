@@ -30,9 +30,16 @@ def _depth(item: bpy.types.Object) -> int:
 
 
 def add_relative(
-    source: bpy.types.Object, name: str, piece: assembly.Assembly, kept: list[bpy.types.Object]
+    source: bpy.types.Object,
+    name: str,
+    piece: assembly.Assembly,
+    kept: list[bpy.types.Object],
+    own_look: bool = False,
 ) -> bpy.types.Object:
-    """A new piece where `source` stands, with copies of the `kept` parts, which `piece` lists first."""
+    """A new piece where `source` stands, with copies of the `kept` parts, which `piece` lists first.
+
+    Its new parts take the source's materials, unless it has its `own_look`.
+    """
     models = pieces.parts_of(source)
     home = outliner.home([source, *models])
     root = pieces.add_root(home, name, piece)
@@ -45,7 +52,7 @@ def add_relative(
         copy.hide_render &= not source.hide_render  # which Join hides whole
         _retarget(copy, copies | {source: root})
         home.objects.link(copy)
-    _add_rest([home], root, piece, len(kept), models)
+    _add_rest([home], root, piece, len(kept), models, own_look)
     return root
 
 
@@ -82,9 +89,10 @@ def _add_rest(
     piece: assembly.Assembly,
     kept: int,
     models: list[bpy.types.Object],
+    own_look: bool = False,
 ) -> None:
     """New parts take the material that their role has among `models`."""
-    finishes = {model.data[KEY]["role"]: model.active_material for model in reversed(models)}
+    finishes = {model.data[KEY]["role"]: model.active_material for model in reversed(models) if not own_look}
     first_number = 1 + max(model.get(KEY, {}).get("part", 0) for model in models)
     rest = piece.only(list(range(kept, len(piece.poses))))
     for part in pieces.add_parts(homes[0], root, rest, models[0].data[KEY]["resolution"], first_number):

@@ -20,6 +20,15 @@ def metre(scene: bpy.types.Scene) -> float:
     return 1.0 if units.system == "NONE" else 1 / units.scale_length
 
 
+def unit_of(root: bpy.types.Object) -> float:
+    """How many metres one unit of the piece's own coordinates is."""
+    return root.matrix_world.median_scale / metre(bpy.context.scene)
+
+
+def in_metres(root: bpy.types.Object) -> assembly.Assembly:
+    return pieces.read(root).scaled(unit_of(root))
+
+
 def grid(made: list[assembly.Assembly]) -> list[Vector]:
     """Offsets that keep the pieces apart, starting from zero."""
     if len(made) == 1:

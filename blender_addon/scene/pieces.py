@@ -36,7 +36,7 @@ def add_parts(
 
     The parts use the `meshes` of a twin piece, if they are given.
     """
-    meshes = meshes or _new_meshes(piece, resolution)
+    meshes = meshes or new_meshes(piece, resolution)
     parts: list[bpy.types.Object] = []
     for role, shape, pose in zip(piece.roles, piece.assignment, piece.poses, strict=True):
         part = objects.add_child(collection, role, meshes[shape])
@@ -47,7 +47,7 @@ def add_parts(
     return parts
 
 
-def _new_meshes(piece: assembly.Assembly, resolution: int) -> list[bpy.types.Mesh]:
+def new_meshes(piece: assembly.Assembly, resolution: int) -> list[bpy.types.Mesh]:
     meshes = []
     looks = zip(details.details_of(piece), palettes.dressed(piece).finishes, strict=True)
     for name, role, shape, (detail, finish) in zip(
@@ -120,10 +120,10 @@ def is_local(root: bpy.types.Object) -> bool:
 def own_mesh(sharers: list[bpy.types.Object]) -> bpy.types.Mesh:
     """Their mesh, or a copy that they now share instead, if it was linked or others use it too."""
     data = sharers[0].data
-    if data.users > len(sharers) or not outliner.is_local(data):
+    if data.users > sum(part.data == data for part in sharers) or not outliner.is_local(data):
         data = outliner.local_copy(data)
-        for part in sharers:
-            part.data = data
+    for part in (part for part in sharers if part.data != data):
+        part.data = data
     return data
 
 
@@ -184,6 +184,11 @@ def set_finish(root: bpy.types.Object, finish: str) -> None:
 def dress(root: bpy.types.Object, piece: assembly.Assembly) -> None:
     """Gives the root's parts the finishes of `piece`, which `read` gave. Other pieces stay as they are."""
     _set_materials(root, [materials.of(piece.finishes[shape]) for shape in piece.assignment])
+    renew_details(root, piece)
+
+
+def renew_details(root: bpy.types.Object, piece: assembly.Assembly) -> None:
+    """After a change of finishes: a seat that is now soft is stuffed."""
     wanted = details.details_of(piece)
     for part, shape in zip(parts_of(root), piece.assignment, strict=True):
         if not shapes.is_bare(part.data):  # a bare part may be of any size

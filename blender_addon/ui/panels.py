@@ -185,10 +185,22 @@ class PARTWISE_PT_piece(_Sidebar):
         return pieces.root_of(context.active_object) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        _settings(self.layout.column(), context.scene.partwise, "strength", "copies")
+        settings = context.scene.partwise
+        _prompt(self.layout, context, settings.changes, "no arms, 10 cm wider")
+        _menus(self.layout, "partwise_changes", settings.changes)
+        _set(self.layout.operator("partwise.change", icon="MODIFIER"), settings.changes.arguments())
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.operator("partwise.reroll")
+        grid.operator("partwise.resize", text="Resize")
+        grid.operator_menu_enum("partwise.match", "category", text="Matching")
+        grid.operator("partwise.dining_set")
+        _settings(self.layout.column(), settings, "strength", "copies")
+        row = self.layout.row(align=True)
+        row.label(text="Hold")
+        row.prop(settings, "hold")
         self.button(context, "vary", "DUPLICATE", VaryOptions)
         column = self.layout.column(align=True)
-        for name in ("reroll", "regenerate", "blend", "resize"):
+        for name in ("regenerate", "blend"):
             column.operator(f"partwise.{name}")
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         grid.operator_menu_enum("partwise.set_material", "material", text="Material")

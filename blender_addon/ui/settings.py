@@ -157,6 +157,13 @@ class VaryOptions:
     copies: IntProperty(
         name="Count", description="How many variations", default=4, min=1, max=100, soft_max=16
     )
+    hold: EnumProperty(
+        name="Hold",
+        description="What the variations keep. Shift-click to choose several",
+        items=[(name.upper(), name, "") for name in ("Family", "Size", "Materials")],
+        options={"ENUM_FLAG"},
+        default={"MATERIALS"},
+    )
 
 
 class RenderOptions:

@@ -1,7 +1,6 @@
 """A sentence and the menus that it fills. Both are views of one record, which is stored as JSON."""
 
 import json
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from bpy.props import EnumProperty, FloatProperty, StringProperty
 
 from ..backend import link
 from ..scene import layout, pieces
-from ..shared import card, catalogue, errors, finishes, palettes, prompts, wishes
+from ..shared import card, catalogue, errors, finishes, lengths, palettes, prompts, wishes
 from . import picker
 
 VERSION = 1
@@ -19,11 +18,12 @@ _MENUS = ("family", *wishes.FEATURES, "mattress")
 _LOOKS = ("material", "colour", "leg_material", "leg_colour")
 
 
-def read_prompt(prompt: str, category: str | None) -> prompts.Reading:
+def read_prompt(
+    prompt: str, category: str | None, present: dict[str, float] | None = None
+) -> prompts.Reading:
     folder = link.pack_folder()
-    return prompts.read(
-        prompt, category, card.categories(card.read_card(Path(folder) if folder else card.BUNDLED))
-    )
+    categories = card.categories(card.read_card(Path(folder) if folder else card.BUNDLED))
+    return prompts.read(prompt, category, categories, present)
 
 
 def _choices(wished: wishes.Wishes, name: str) -> tuple[Any, ...]:
@@ -49,11 +49,7 @@ def _with_value(wished: wishes.Wishes, name: str, value: Any) -> wishes.Wishes:
         kind = name.removeprefix("leg_")
         pair = [(value if each == name else _value(wished, each)) or "" for each in (kind, f"leg_{kind}")]
         name, value = f"{kind}s", tuple(pair if pair[1] else filter(None, pair))
-    kept = wishes.nearest(wishes.Wishes(wished.category, **{name: value}))[0]
-    for other, wish in wished.without(name).given().items():
-        if not wishes.nearest(tried := replace(kept, **{other: wish}))[1]:
-            kept = tried
-    return kept
+    return wishes.prevailing(wishes.Wishes(wished.category, **{name: value}), wished.without(name))
 
 
 @cache  # which also keeps the strings alive, as Blender needs
@@ -122,6 +118,10 @@ class WishMenus:
     def category(self) -> str:
         raise NotImplementedError
 
+    def present(self) -> dict[str, float] | None:
+        """The lengths of the piece that is to change."""
+        return None
+
     def stored(self) -> dict[str, Any]:
         """What was asked of another category does not count."""
         record = json.loads(self.record or "{}")
@@ -137,7 +137,7 @@ class WishMenus:
 
     def understand(self, prompt: str) -> None:
         try:
-            reading = read_prompt(prompt, self.category())
+            reading = read_prompt(prompt, self.category(), self.present())
             self.adopt_category(str(reading.wishes.category))
             self.store(reading.wishes, prompt, reading.notices())
         except errors.PartwiseError as error:
@@ -161,8 +161,8 @@ class WishMenus:
         names = [
             name for name in _MENUS if len(_choices(wished, name)) > 2 or _value(wished, name) is not None
         ]
-        lengths = wishes.LENGTHS[: len(catalogue.SIZES.get(self.category(), "wdh"))]
-        return [*names, *lengths, *_LOOKS]
+        sides = wishes.LENGTHS[: len(catalogue.SIZES.get(self.category(), "wdh"))]
+        return [*names, *sides, *_LOOKS]
 
 
 def _prompt(description: str, **more: Any) -> StringProperty:
@@ -200,6 +200,10 @@ class ChangeWishes(WishMenus, bpy.types.PropertyGroup):
     def category(self) -> str:
         root = pieces.root_of(bpy.context.view_layer.objects.active)
         return root[pieces.KEY]["category"] if root else ""
+
+    def present(self) -> dict[str, float] | None:
+        root = pieces.root_of(bpy.context.view_layer.objects.active)
+        return root and lengths.lengths_of(layout.in_metres(root))
 
     def adopt_category(self, category: str) -> None:
         if category != self.category():

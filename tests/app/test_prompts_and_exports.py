@@ -45,3 +45,17 @@ def test_a_thumbnail_shows_the_whole_piece_upright_in_its_colours():
     rows, columns = np.nonzero(red)
     assert 0.85 * SIDE < max(np.ptp(rows), np.ptp(columns)) < SIDE - 4
     assert rows.mean() < SIDE / 2  # the top is most of a table
+
+
+def test_changes_and_matching_pieces_in_the_shell_and_in_python(tmp_path):
+    chair = partwise.generate(prompt="oak chair, 50 cm wide")
+    partwise.write_assembly(path := tmp_path / "chair.json", chair)
+    for command, prompt in (("change", "10% wider"), ("match", "stool"), ("match", "bench")):
+        assert main([command, str(path), "--prompt", prompt, "--out", str(tmp_path)]) == 0
+    for stem, piece in (
+        ("changed", partwise.change(chair, "55 cm wide")),
+        ("stool_0", partwise.matching(chair, "stool")),
+    ):
+        written = partwise.read_assembly(tmp_path / f"chair_{stem}.json")
+        assert written.bounds() == pytest.approx(piece.bounds(), abs=0.005)
+    assert main(["change", str(path), "--prompt", "a bed", "--out", str(tmp_path)]) == 1

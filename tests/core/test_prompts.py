@@ -73,6 +73,23 @@ def test_the_category_at_hand_and_a_packs_own():
     }  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("sentence", "wishes"),
+    [
+        ("make it 20 cm wider", {"width": 0.7}),
+        ("a bit taller, in green velvet", {"height": 0.92, "materials": ("velvet",), "colours": ("green",)}),
+        ("lower the seat by 2 inches", {"seat_height": 0.399}),
+        ("10% smaller and no arms", {"arms": False, "width": 0.45, "depth": 0.54}),
+        ("no wider than 45 cm", {"width": 0.45}),
+    ],
+)
+def test_a_change_is_read_against_the_piece_and_guesses_nothing_more(sentence, wishes):
+    reading = read(
+        sentence, "chair", present={"width": 0.5, "depth": 0.6, "height": 0.8, "seat_height": 0.45}
+    )
+    assert (reading.wishes.without("category").given(), reading.ignored) == (wishes, [])
+
+
 def test_the_vocabulary_holds_only_what_can_be_made():
     for words, kind, meaning in vocabulary.phrases():
         assert kind != "material" or meaning in palettes.CHOICES

@@ -44,6 +44,12 @@ def _parser() -> argparse.ArgumentParser:
         generate.add_argument(f"--{side}", type=float, default=0, metavar="METRES")
     generate.add_argument("--points", action="store_true", help="also write each as a .ply cloud")
 
+    change = commands.add_parser("change", help="change pieces' JSON files, and keep the rest of each")
+    change.add_argument("--prompt", required=True, metavar="TEXT", help='such as "no arms, 10 cm wider"')
+
+    match = commands.add_parser("match", help="make furniture in the style of pieces' JSON files")
+    match.add_argument("--prompt", required=True, metavar="TEXT", help='such as "a round side table"')
+
     complete = commands.add_parser("complete", help="fill in what partial scans lack")
     complete.add_argument("--method", type=str.lower, choices=METHODS, default="auto")
     complete.add_argument("--samples", type=int, default=1, help="alternatives for each scan, best first")
@@ -93,17 +99,17 @@ def _parser() -> argparse.ArgumentParser:
 
     doctor = commands.add_parser("doctor", help="check the installation, and say which device is used")
 
-    for command in (complete, room, decompose, export):
+    for command in (change, match, complete, room, decompose, export):
         command.add_argument("files", nargs="+", type=Path, metavar="FILE")
     for command in (complete, room, decompose, train):
         command.add_argument("--up", type=str.lower, choices=UP_AXES, help="default: z, or the format's own")
-    for command in (generate, complete):
+    for command in (generate, match, complete):
         command.add_argument("--seed", type=int, default=0)
-    for command in (generate, complete, room, train, doctor):
+    for command in (generate, change, match, complete, room, train, doctor):
         command.add_argument("--pack", type=Path, default=BUNDLED, help="a model pack's folder")
         command.add_argument("--device", type=str.lower, choices=DEVICES, default="")
-    for command in (generate, complete, room, decompose, export):
+    for command in (generate, change, match, complete, room, decompose, export):
         command.add_argument("--overwrite", action="store_true", help="replace your own files in --out")
-    for command in (generate, complete, room, decompose, export, render, train):
+    for command in (generate, change, match, complete, room, decompose, export, render, train):
         command.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from tqdm import tqdm
 
+from ..core.assembly import Assembly
 from ..core.capture import Capture
 from ..core.errors import Doubt, Notice, PartwiseError, explained
 from ..core.options import MAX_COUNT, MAX_DETAIL, MAX_SAMPLES, MAX_SEED, require_range
@@ -69,6 +70,41 @@ def _wishes(arguments: Namespace) -> Wishes:
     reading = understand(arguments.prompt, arguments.category, arguments.pack)
     print(reading.summary())
     return reading.wishes
+
+
+def change(arguments: Namespace) -> int:
+    from ..jobs.prompts import change
+
+    return _each_piece(arguments, "_changed", lambda piece, pack: change(piece, arguments.prompt, pack=pack))
+
+
+def match(arguments: Namespace) -> int:
+    require_range("seed", arguments.seed, 0, MAX_SEED)
+    from ..jobs.prompts import understand
+
+    reading = understand(arguments.prompt, pack=arguments.pack)
+    print(reading.summary())
+    load_torch()
+    from ..jobs.sets import matching
+
+    tag = f"_{reading.wishes.category}_{arguments.seed}"
+    return _each_piece(
+        arguments, tag, lambda piece, pack: matching(piece, reading.wishes, arguments.seed, pack)
+    )
+
+
+def _each_piece(arguments: Namespace, tag: str, make: Callable[[Assembly, "Pack"], Assembly]) -> int:
+    endings = [".glb", ".json"]
+    out, pack = _results_of_files(arguments, endings, tag), _pack(arguments)
+    from ..io.assemblies import read_assembly
+    from ..io.write import write_assembly
+
+    def process(path: Path, folder: Path) -> None:
+        piece = make(read_assembly(path), pack)
+        for ending in endings:
+            write_assembly(folder / (path.stem + tag + ending), piece)
+
+    return _each_file(arguments, out, process, tag)
 
 
 def complete(arguments: Namespace) -> int:
@@ -198,10 +234,10 @@ def doctor(arguments: Namespace) -> int:
     return 0
 
 
-def _results_of_files(arguments: Namespace, endings: list[str]) -> ResultFolder:
-    """`endings` are all that the command may put after an input's stem."""
+def _results_of_files(arguments: Namespace, endings: list[str], tag: str = "") -> ResultFolder:
+    """`endings` are all that the command may put after an input's stem and the `tag`."""
     files = {(os.path.realpath(path), path.stem): path for path in arguments.files}.values()
-    stems = [path.stem for path in files]
+    stems = [path.stem + tag for path in files]
     return ResultFolder(arguments.out, arguments.command, stems, endings, files, arguments.overwrite)
 
 
@@ -218,13 +254,15 @@ def _each_scan(
     )
 
 
-def _each_file(arguments: Namespace, out: ResultFolder, process: Callable[[Path, Path], None]) -> int:
+def _each_file(
+    arguments: Namespace, out: ResultFolder, process: Callable[[Path, Path], None], tag: str = ""
+) -> int:
     """No failure stops the others."""
     failures = 0
     for path in _with_progress(arguments.files, "file"):
         with warnings.catch_warnings(record=True, action="always", category=Notice) as heard:
             try:
-                with out.replacing(path.stem) as folder:
+                with out.replacing(path.stem + tag) as folder:
                     process(path, folder)
             except Exception as error:
                 advice = " To complete it anyway, add --force." * isinstance(error, Doubt)

@@ -77,11 +77,11 @@ def _more_like(
     pack: Pack, progress: Progress, piece: Message, wishes: Message, seeds: list[int], strength: float
 ) -> list[Message]:
     """The piece itself comes first."""
-    from ..jobs.edit import resize, variations
+    from ..jobs.edit import variations
 
-    chosen, size = Assembly.from_json(piece), [wishes.get(side, 0) for side in ("width", "depth", "height")]
-    made = variations(chosen, seeds, strength, pack=pack, progress=progress)
-    return _pictured([chosen, *(resize(each, size) for each in made)])
+    chosen, wanted = Assembly.from_json(piece), Wishes.from_json(wishes)
+    made = variations(chosen, seeds, strength, (), pack, progress, ("family", "materials"), wanted)
+    return _pictured([chosen, *made])
 
 
 def _pictured(pieces: Iterable[Assembly]) -> list[Message]:
@@ -90,10 +90,32 @@ def _pictured(pieces: Iterable[Assembly]) -> list[Message]:
     return [{"assembly": piece.to_json(), "thumbnail": thumbnail(piece)} for piece in pieces]
 
 
-def _resize(pack: Pack, progress: Progress, piece: Message, size: list[float]) -> Message:
+def _resize(pack: Pack, progress: Progress, piece: Message, **options: Any) -> Message:
     from ..jobs.edit import resize
 
-    return resize(Assembly.from_json(piece), size).to_json()
+    return resize(Assembly.from_json(piece), **options).to_json()
+
+
+def _change(pack: Pack, progress: Progress, piece: Message, wishes: Message) -> Message:
+    from ..jobs.edit import change
+
+    progress(0, "Changing")
+    return change(Assembly.from_json(piece), Wishes.from_json(wishes), pack).to_json()
+
+
+def _match(pack: Pack, progress: Progress, piece: Message, wishes: Message, seed: int) -> Message:
+    from ..jobs.sets import matching
+
+    progress(0, "Matching")
+    return matching(Assembly.from_json(piece), Wishes.from_json(wishes), seed, pack).to_json()
+
+
+def _dining_set(pack: Pack, progress: Progress, piece: Message, seats: int, seed: int) -> Message:
+    from ..jobs.sets import dining_set
+
+    progress(0, "Matching")
+    (table, _), *chairs = dining_set(Assembly.from_json(piece), seats, seed, pack)
+    return {"table": table.to_json(), "chair": chairs[0][0].to_json(), "poses": [pose for _, pose in chairs]}
 
 
 def _vary(pack: Pack, progress: Progress, piece: Message, seeds: list[int], **options: Any) -> list[Message]:
@@ -178,6 +200,9 @@ _JOBS: dict[str, Callable[..., Any]] = {
     "browse": _browse,
     "more_like": _more_like,
     "resize": _resize,
+    "change": _change,
+    "match": _match,
+    "dining_set": _dining_set,
     "vary": _vary,
     "blend": _blend,
     "import_scan": _read,

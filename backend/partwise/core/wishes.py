@@ -44,8 +44,7 @@ class Wishes:
     colours: tuple[str, ...] = ()
 
     def given(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if value is not None and value != ()}
+        return {name: v for name, v in vars(self).items() if v is not None and (name not in LOOKS or v)}
 
     def over(self, others: "Wishes") -> "Wishes":
         """These wishes, and the others wherever these leave something open."""
@@ -156,6 +155,15 @@ def nearest(wishes: Wishes) -> tuple[Wishes, list[str]]:
         return wishes, []
     reasons: list[str] = []
     return _fitting_sizes(_fitting_features(wishes, wishes.category, reasons), reasons), reasons
+
+
+def prevailing(first: Wishes, others: Wishes) -> Wishes:
+    """The first wishes, and those of the others that go with them."""
+    kept = nearest(first)[0]
+    for name, wish in others.without(*first.given()).given().items():
+        if not nearest(tried := replace(kept, **{name: wish}))[1]:
+            kept = tried
+    return kept
 
 
 def _fitting_features(wishes: Wishes, category: str, reasons: list[str]) -> Wishes:

@@ -1,4 +1,4 @@
-"""Generate, for those who say what they want in a sentence."""
+"""Generate and edit, for those who say what they want in a sentence."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -9,15 +9,18 @@ from ..core import prompts
 from ..core.assembly import Assembly
 from ..core.card import BUNDLED, categories, read_card
 from ..core.errors import Notice, PartwiseError
+from ..core.lengths import lengths_of
 from ..core.wishes import NO_WISHES, Wishes
 
 if TYPE_CHECKING:
     from ..models.pack import Pack
 
 
-def understand(prompt: str, category: str = "", pack: Path = BUNDLED) -> prompts.Reading:
+def understand(
+    prompt: str, category: str = "", pack: Path = BUNDLED, present: dict[str, float] | None = None
+) -> prompts.Reading:
     """Warns of each word that is ignored, and of each wish that gives way. It loads no model."""
-    reading = prompts.read(prompt, category.lower() or None, categories(read_card(pack)))
+    reading = prompts.read(prompt, category.lower() or None, categories(read_card(pack)), present)
     if category and reading.wishes.category != category.lower():
         raise PartwiseError(
             f"The category is {category}, but the prompt asks for: {reading.wishes.category}."
@@ -48,9 +51,34 @@ def generate_many(
     """The pieces that `generate` gives, up to rounding, and several times faster."""
     from . import generate
 
+    wishes = _wished(category, wishes, prompt, pack)
+    return generate.generate_many(str(wishes.category), seeds, pack, wishes)
+
+
+def change(
+    piece: Assembly, prompt: str = "", wishes: Wishes = NO_WISHES, pack: "Pack | None" = None
+) -> Assembly:
+    """The piece as a sentence such as "no arms" or "20 cm wider" asks, and otherwise as it is."""
+    from . import edit
+
+    return edit.change(piece, _wished(piece.category, wishes, prompt, pack, lengths_of(piece)), pack)
+
+
+def matching(
+    piece: Assembly, prompt: str = "", seed: int = 0, wishes: Wishes = NO_WISHES, pack: "Pack | None" = None
+) -> Assembly:
+    """Other furniture, such as "a round side table", with this piece's legs, edges and materials."""
+    from . import sets
+
+    return sets.matching(piece, _wished("", wishes, prompt, pack), seed, pack)
+
+
+def _wished(
+    category: str, wishes: Wishes, prompt: str, pack: "Pack | None", present: dict[str, float] | None = None
+) -> Wishes:
     category = category or wishes.category or ""
     if prompt:
-        wishes = wishes.over(understand(prompt, category, pack.folder if pack else BUNDLED).wishes)
+        wishes = wishes.over(understand(prompt, category, pack.folder if pack else BUNDLED, present).wishes)
     if not (category := category or wishes.category or ""):
         raise PartwiseError("Give a category, such as chair, or a prompt.")
-    return generate.generate_many(category, seeds, pack, wishes)
+    return Wishes(category).over(wishes)

@@ -8,12 +8,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.assembly import Assembly
 from ..core.errors import PartwiseError
+from ..core.lengths import seat_height
 from ..core.options import FURNITURE, MAX_SEED, require_choice, require_range
 from ..core.transforms import Z, rotation, translation
 from ..core.wishes import LOOKS, Wishes, nearest
 from ..models.pack import Pack, bundled_pack
 from ..parts import likeness
-from ..parts.resizing import seat_height
 from .edit import features, restyled
 from .generate import generate_many
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats, Mask
 from ..core.assembly import Assembly
 from ..core.errors import PartwiseError
+from ..core.lengths import seat_level
 from ..core.superquadric import BEND, SIZE
 from ..core.transforms import translation
 from .contacts import corners
@@ -25,17 +26,6 @@ _LEAST_STEP = 1e-6
 
 
 Marks = tuple[Floats, Floats, Floats]  # along each axis in rising order: the ends, and what must fit between
-
-
-def seat_height(piece: Assembly) -> float | None:
-    """Above the piece's underside, in the middle of its seat. None if it has no seat."""
-    return _seat_level(piece) - piece.bounds()[0, 2] if "Seat" in piece.roles else None
-
-
-def _seat_level(piece: Assembly) -> float:
-    seat = piece.roles.index("Seat")
-    pose, upright = piece.poses[seat], np.abs(piece.poses[seat, 2, :3]).argmax()
-    return float(pose[2, 3] + piece.shapes[piece.assignment[seat], upright] / abs(pose[2, upright]))
 
 
 def resized_or_refused(
@@ -68,7 +58,7 @@ def resized(
     """
     box = piece.bounds()
     marks = partial(
-        _marks, seat=bool(seat) and box[1, 2] - _seat_level(piece) > _LOWEST_BACK, bed=bool(mattress)
+        _marks, seat=bool(seat) and box[1, 2] - seat_level(piece) > _LOWEST_BACK, bed=bool(mattress)
     )
     old = marks(piece, box)
     wanted = _wanted_steps(old, size, seat, mattress)
@@ -85,7 +75,7 @@ def resized(
 
 
 def _marks(piece: Assembly, box: Floats, seat: bool, bed: bool) -> Marks:
-    inner: list[list[float]] = [[], [], [_seat_level(piece)] if seat else []]
+    inner: list[list[float]] = [[], [], [seat_level(piece)] if seat else []]
     if bed:
         low, high = (corner[piece.roles.index("Mattress")] for corner in corners(piece))
         inner[:2] = [[low[axis], high[axis]] for axis in (0, 1)]

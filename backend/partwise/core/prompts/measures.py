@@ -24,18 +24,18 @@ _NOUNS = {
     "width": "width w breadth", "depth": "depth d", "height": "height h", "length": "length l",
     "diameter": "diameter dia diam",
 }  # fmt: skip
-_METRES = {word: metres for metres, words in _UNITS.items() for word in words.split()}
+METRES = {word: metres for metres, words in _UNITS.items() for word in words.split()}
 _SIDES = {word: side for table in (_ADJECTIVES, _NOUNS) for side in table for word in table[side].split()}
 _HEDGES = """: , of is at about around roughly approx approximately exactly just only max maximum min minimum
 under over least most up to be should must no not more less than between a an the that which sits stands"""
-WORDS = (*_METRES, *_SIDES, *_HEDGES.split(), "mattress", "thick")
+WORDS = (*METRES, *_SIDES, *_HEDGES.split(), "mattress", "thick")
 
 
 def _any(*words: str) -> str:
     return "(?:" + "|".join(" ".join(words).split()) + ") "
 
 
-_NUMBER, _UNIT, _NOUN = r"[0-9]+(?:\.[0-9]+)? ", _any(*_METRES), _any(*_NOUNS.values())
+_NUMBER, _UNIT, _NOUN = r"[0-9]+(?:\.[0-9]+)? ", _any(*METRES), _any(*_NOUNS.values())
 _ADJECTIVE, _HEDGE = _any(*_ADJECTIVES.values()), _any(_HEDGES.replace(",", ""))
 _SEAT = r"(?:seat|seating|sitting) "
 # A length, with the words before and after it that say what it is of.
@@ -113,7 +113,7 @@ def _measure(match: re.Match[str]) -> Measure:
     if said["bed"] or said["for_bed"]:
         side = "mattress"
     number = (float(said["number"]) + float(said["upto"] or said["number"])) / 2
-    unit = _METRES.get(said["unit"] or said["its_unit"])
+    unit = METRES.get(said["unit"] or said["its_unit"])
     return Measure(match[0].strip().removesuffix(" x"), number, unit, "detail" if said["detail"] else side)
 
 

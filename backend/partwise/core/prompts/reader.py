@@ -10,7 +10,7 @@ from ..errors import PartwiseError
 from ..finishes import SOFT
 from ..options import FURNITURE
 from ..wishes import Wishes, described
-from . import looks, measures, typos, vocabulary
+from . import comparatives, looks, measures, typos, vocabulary
 from .clauses import Said, clauses
 from .settling import settle
 from .vocabulary import Claim, Term
@@ -46,8 +46,16 @@ class Reading(NamedTuple):
         )
 
 
-def read(sentence: str, category: str | None = None, categories: Iterable[str] = ()) -> Reading:
-    """`category` serves a sentence that names none. `categories` are those of the model pack."""
+def read(
+    sentence: str,
+    category: str | None = None,
+    categories: Iterable[str] = (),
+    present: dict[str, float] | None = None,
+) -> Reading:
+    """`category` serves a sentence that names none. `categories` are those of the model pack.
+
+    With the `present` lengths of a piece, the sentence says how that is to change, and less is guessed.
+    """
     if len(sentence) > MAX_LENGTH:
         raise PartwiseError(f"The prompt has {len(sentence):,} characters, and the limit is {MAX_LENGTH:,}.")
     own = [name for name in (*categories, category) if name and name not in FAMILIES]
@@ -57,6 +65,8 @@ def read(sentence: str, category: str | None = None, categories: Iterable[str] =
     words = with_digits(
         [each for word in typed for each in (tokens(mended[word]) if word in mended else [word])]
     )
+    if present:
+        words = comparatives.made_absolute(words, str(category), present)
     words, lengths = measures.extract(words)
     terms = [_with_hex(term) for term in vocabulary.terms(words, own)]
     head = _head(terms, category)
@@ -71,7 +81,11 @@ def read(sentence: str, category: str | None = None, categories: Iterable[str] =
     said = clauses(terms, head, category, family)
     sizes, unplaced = measures.claims(lengths, category, family)
     worn = _worn(said, category)
-    wishes, conflicts = settle([*said.claims, *sizes, *worn.claims, *called])
+    claims = [*said.claims, *sizes, *worn.claims, *called]
+    if present:  # "in walnut" does not take the cushion off
+        guessed = [claim for claim in worn.claims if claim.sort == "guess"]
+        claims = [claim for claim in claims if claim.sort != "last guess" and claim not in guessed]
+    wishes, conflicts = settle(claims)
     if wishes.back not in (None, "none") and category == "stool" and (wishes.height or 1) < 0.85:
         wishes = replace(wishes, height=None, seat_height=wishes.seat_height or wishes.height)
     return Reading(wishes, list(dict.fromkeys([*said.ignored, *unplaced, *worn.ignored])), mended, conflicts)

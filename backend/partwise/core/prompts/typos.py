@@ -3,12 +3,11 @@
 from difflib import get_close_matches
 from functools import cache
 
-from . import vocabulary
-from .measures import WORDS
+from . import comparatives, measures, vocabulary
 from .words import NUMBERS
 
 _SHORTEST, _LONG = 4, 8  # letters: shorter words are too alike, and a long one may have two slips
-_KNOWN = {*WORDS, *NUMBERS, "point", "dozen", "half", "pair", "couple"}
+_KNOWN = {*measures.WORDS, *comparatives.WORDS, *NUMBERS, "point", "dozen", "half", "pair", "couple"}
 
 
 def mended(word: str) -> str:

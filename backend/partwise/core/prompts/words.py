@@ -15,6 +15,7 @@ _SPELLINGS = [
     (r"''|[\u201c\u201d\u2033]", '"'),
     (r"[\u2010-\u2015\u2212]", "-"),
     (r"[\u00d7*]", " x "),
+    (r"%|\bper cent\b", " percent "),
     (r"[\u00f8\u2300]", " diameter "),
     (r"(?<=\d),(?=\d{3}\s*(mm|milli))", ""),  # 1,200 mm
     (r"(?<=\d),(?=\d{1,2}(?![\d.])(?![\s-]*(draw|door|shel|seat|leg|tier)))", "."),  # 1,8 m
