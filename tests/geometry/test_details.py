@@ -14,6 +14,9 @@ from partwise.core.openings import Opening, opened
 from partwise.core.palettes import dress, dress_like, refinish
 from partwise.core.patterns import PATTERNS
 from partwise.core.shading import maps, shading
+from partwise.core.transforms import X, rotation, translation
+from partwise.parts.contacts import corners
+from partwise.parts.reveals import stepped
 
 STYLES = (BARE, "board", *TURNINGS, "padded", "bolster", "seat", "cushion", "pillow", "mattress")
 
@@ -111,3 +114,32 @@ def test_doors_and_drawers_open_outwards_with_their_handles():
         assert after.roles.count("Drawer") == 4 * cabinet.roles.count("Front")
         for opening in filter(lambda opening: opening.is_drawer, openings):
             assert cabinet.plus(opening.box()).bounds() == pytest.approx(cabinet.bounds())
+
+
+def test_flush_faces_are_set_apart_and_the_top_and_the_feet_stay():
+    halves = (0.5, 0.3, 0.02), (0.02, 0.3, 0.37), (0.49, 0.3, 0.01)
+    shapes = np.array([(*half, 0.05, 0.05, 0, 0, 0) for half in halves])
+    places = (0, 0, 0.72), (-0.48, 0, 0.37), (0.48, 0, 0.37), (0, 0, 0.3)
+    roles = ("Top", "Side", "Side", "Shelf")
+    table = Assembly("", shapes, np.array(list(map(translation, places))), np.array([0, 1, 1, 2]), roles)
+    after = stepped(table)
+    reach, centres = after.shapes[after.assignment, :3], after.poses[:, :3, 3]
+    (top, _, side, shelf), lowest = centres + reach, (centres - reach)[:, 2]
+    assert top == pytest.approx((0.5, 0.3, 0.74))
+    assert ((top - side > 0.0005) & (top - side < 0.005)).all()
+    assert abs(side[1] - shelf[1]) > 0.0005
+    assert lowest[1:3] == pytest.approx(0)
+    assert stepped(after).poses == pytest.approx(after.poses)
+
+
+def test_padded_frames_are_never_nearly_flush_and_an_arm_ends_inside_its_roll():
+    shapes = np.array(
+        [(0.06, 0.4, 0.25, 0.1, 0.1), (0.085, 0.085, 0.43, 0.15, 1), (0.5, 0.08, 0.3, 0.1, 0.1)]
+    )
+    poses = np.array([translation(place) for place in ((0.5, 0, 0.35), (0.52, 0, 0.55), (0.057, 0.35, 0.45))])
+    poses[1] @= rotation(X, np.pi / 2)
+    sofa = Assembly("sofa", np.pad(shapes, ((0, 0), (0, 3))), poses, np.arange(3), ("Arm", "Arm", "Back"))
+    low, high = corners(stepped(sofa))
+    assert high[0, 2] == pytest.approx(0.55)
+    assert low[0, 0] - low[1, 0] > 0.011
+    assert high[0, 0] - high[2, 0] > 0.011

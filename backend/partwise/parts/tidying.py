@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly
-from ..core.superquadric import BEND, EXPONENTS, SIZE, TAPER
 from .contacts import corners, overlaps
+from .reveals import stepped
 
 _FRONTS = ("Front", "Door")
 _SURROUNDS = ("Top", "Side", "Bottom", "Leg")  # what a front may keep its gap from
@@ -17,12 +17,10 @@ _SUPPORTS = ("Leg", "Apron", "Column", "Panel")
 _GAP = 0.003  # around each front
 _NEIGHBOURING, _IN_LINE = 0.022, 0.008  # edges so near are meant to face each other, or to line up
 _BUMP = {"Top": 0.06, "Seat": 0.015}  # what rises no further above one is meant to end inside it
-_COPLANAR, _RECESS = 0.0008, 0.0015  # a face that near to another is set back so far
-_SEEN = 0.0003  # square metres
 
 
 def tidied(piece: Assembly) -> Assembly:
-    return _part_planes(_sink_bumps(_even_fronts(piece)))
+    return stepped(_sink_bumps(_even_fronts(piece)))
 
 
 def fronts_clash(piece: Assembly) -> bool:
@@ -101,43 +99,3 @@ def _sink_bumps(piece: Assembly) -> Assembly:
         shapes[shape, axis] -= half
         poses[twins, :3, 3] -= half * upwards
     return replace(piece, shapes=shapes, poses=poses)
-
-
-def _part_planes(piece: Assembly) -> Assembly:
-    """Of two faces in one plane, which would flicker, the smaller part's is set back."""
-    for _ in range(4):  # a face that was set back may meet a third
-        cuts = _recesses(piece)
-        if not cuts.any():
-            break
-        shapes = piece.shapes.copy()
-        shapes[:, SIZE] -= np.minimum(cuts, shapes[:, SIZE] / 4)
-        piece = replace(piece, shapes=shapes)
-    return piece
-
-
-def _recesses(piece: Assembly) -> Floats:
-    """(shapes, 3): what to take off each half size."""
-    shapes, count = piece.shapes[piece.assignment], len(piece.roles)
-    parts, axes = np.arange(count).repeat(6), np.tile([0, 1, 2], 2 * count)
-    normals = piece.poses[parts, :3, axes] * np.tile(np.repeat([1, -1], 3), count)[:, None]
-    seen = _flat_sides(shapes)[parts, axes] & (normals[:, 2] > -0.5)
-    parts, axes, normals = parts[seen], axes[seen], normals[seen]
-    middles = piece.poses[parts, :3, 3] + normals * shapes[parts, axes, None]
-    proud = ((middles[:, None] - middles) * normals).sum(axis=2)  # of each face, over each other
-    low, high = overlaps(piece)
-    shared = (high - low).clip(0)[parts[:, None], parts]
-    areas = (np.roll(shared, 1, axis=2) * np.roll(shared, 2, axis=2) * np.abs(normals)).sum(axis=2)
-    # Fronts have their gaps, and give way last.
-    ranks = piece.shapes[:, SIZE].prod(axis=1) + np.isin(piece.shape_roles(), _FRONTS)
-    rank = ranks.argsort().argsort()[piece.assignment[parts]]
-    flickers = (normals @ normals.T > 0.99999) & (np.abs(proud) < _COPLANAR) & (areas > _SEEN)
-    face, other = np.nonzero(flickers & (rank[:, None] < rank))
-    cuts = np.zeros((len(piece.shapes), 3))
-    np.maximum.at(cuts, (piece.assignment[parts[face]], axes[face]), proud[face, other] + _RECESS)
-    return cuts
-
-
-def _flat_sides(shapes: Floats) -> Mask:
-    """(parts, 3): whether the two faces across each axis are planes."""
-    (profile, section), straight = shapes[:, EXPONENTS].T < 0.7, np.abs(shapes[:, TAPER]).T < 0.005
-    return np.column_stack([section & straight[0] & (shapes[:, BEND] == 0), section & straight[1], profile])
