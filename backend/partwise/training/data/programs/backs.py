@@ -135,7 +135,7 @@ def medallion(s: Sketch, back: Back) -> None:
 def slab(s: Sketch, back: Back) -> None:
     """A flat back, as wide as the seat; it may curve back towards its top."""
     free = not s.labels().arms  # arms need its edges where they expect them
-    thickness = s.between(0.046, 0.11) if back.padded else s.between(0.016, 0.036)
+    thickness = s.between(0.046, 0.09) if back.padded else s.between(0.016, 0.036)
     edges, narrowing = s.between(0.08, 0.35) if back.padded else SHARP, s.maybe(0.6 * free, -0.17, 0.1)
     width = 2 * (back.x - PROUD) / (1 - narrowing)
     s.rod("Back", back.at(0, -0.012), back.at(0, back.height), thickness, width=width, ends=edges,
@@ -155,9 +155,9 @@ def pad(s: Sketch, back: Back) -> None:
     """An office chair's back: a pad on a spine, perhaps with a headrest."""
     gap = s.between(0.02, 0.38 * back.height if back.height < 0.55 else 0.1)
     thickness = s.between(0.046, 0.085) if back.padded else s.between(0.02, 0.034)
-    half, height = back.x * s.between(0.78, 1.05), back.height - gap
+    half, height = back.x * s.between(0.88, 1.08), back.height - gap
     s.box("Back", back.at(0, gap + height / 2, -0.01), (2 * half, thickness, height), axis="x",
-          bend=-s.between(0.03, 0.22), edges=s.between(0.25, 0.7), outline=0.4, lean=back.lean)  # fmt: skip
+          bend=-s.between(0.03, 0.22), edges=s.between(0.2, 0.55), outline=0.4, lean=back.lean)  # fmt: skip
     headrest = s.maybe(0.25, 0.12, 0.18) if back.height > 0.52 and back.padded else 0
     reach = back.height + 0.3 * headrest if headrest else gap + height / 2
     behind = thickness / 2 - 0.008
@@ -174,7 +174,7 @@ FRAMED = (*OPEN.values(), splat, panel)  # these have a post on either side
 
 def arms(s: Sketch, back: Back, x: float, front: float, styles: dict[str, float]) -> None:
     """Beside a seat of half width `x`. A "rest" joins the back's posts; a "wing" rises to the back."""
-    rise, bar = min(s.between(0.14, 0.25), 0.85 * back.height), min(back.bar, 0.04) - PROUD
+    rise, bar = min(s.between(0.17, 0.26), 0.85 * back.height), min(back.bar, 0.04) - PROUD
     style = s.pick(styles)
     post, rear, level = back.at(back.post_x, rise)
     if style in ("side", "wing"):
@@ -187,7 +187,7 @@ def arms(s: Sketch, back: Back, x: float, front: float, styles: dict[str, float]
     at = x - bar / 2 - PROUD if style == "rest" else x + bar / 4
     ahead = front + s.between(0.02, 0.16)
     behind = rear if style == "rest" else back.y - s.between(0.04, 0.1)
-    out, swept = s.maybe(0.7, 0.01, 0.06), s.maybe(0.5, -0.02, 0.06)
+    out, swept = s.maybe(0.8, 0.01, 0.07), s.maybe(0.5, -0.02, 0.06)
     for y in {"rest": [ahead], "loop": [ahead, behind], "tee": [(ahead + behind) / 2]}[style]:
         head = at + out, y + swept * (y == ahead), level
         s.rod("Arm post", (at, y, back.z - 0.014), head, bar, section=back.section)

@@ -188,8 +188,8 @@ def _arm(s: Sketch, body: _Body, side: int, single: bool) -> None:
           single=single)  # fmt: skip
     if body.rolled:
         roll = body.arm + 0.07
-        s.box("Arm", (x + side * 0.006, y - 0.004, body.elbow - 0.25 * roll), (roll, depth + 0.03, roll), axis="y",
-              edges=0.15, outline=ROUND, single=single)  # fmt: skip
+        s.box("Arm", (x + side * 0.006, y - 0.004, body.elbow - 0.25 * roll), (roll, depth + 0.03, roll),
+              axis="y", edges=0.15, outline=ROUND, single=single)  # fmt: skip
 
 
 def _feet(s: Sketch, body: _Body) -> None:

@@ -33,7 +33,7 @@ Support = Callable[[Sketch, Deck], None]
 def four_legs(
     s: Sketch,
     deck: Deck,
-    aprons: float = 0.6,
+    aprons: float = 0.7,
     shelf: bool = False,
     stance: str = "",
     stretchers: float = 0.18,
@@ -41,17 +41,17 @@ def four_legs(
     """Straight, raked, splayed or bowed legs, with the chances of aprons and stretchers as given."""
     low = deck.z < 0.55
     stance = stance or s.pick(
-        {"straight": 4, "raked": 6 * (low and deck.x < 0.3 and not shelf), "splayed": 2 - (deck.x > 0.4),
+        {"straight": 3, "raked": 6 * (low and deck.x < 0.3 and not shelf), "splayed": 2 - (deck.x > 0.4),
          "bowed": 0.6 * (not shelf)}
     )  # fmt: skip
     x, y, bar = deck.x - deck.bar / 2, deck.y - deck.bar / 2, deck.bar
     spread = deck.z * s.between(0.05, 0.24 if low else 0.16) if stance in ("splayed", "bowed") else 0
-    rake = deck.z * s.between(0.06, 0.3) if stance == "raked" else 0
+    rake = deck.z * s.between(0.08, 0.36) if stance == "raked" else 0
     inset = min(spread * s.between(0.1, 0.9), 0.35 * min(x, y))
     taper = s.maybe(0.5, 0.12, 0.33) if bar > 0.027 else 0
     bend = s.pick({-1: 1, 1: 1}) * s.between(0.05, 0.11) if stance == "bowed" else 0
     x, y = x - inset, y - inset
-    stride = spread * s.between(0.7, 1.5) if deck.x < 0.35 else spread  # to the front and the rear
+    stride = spread * s.between(0.8, 1.7) if deck.x < 0.35 else spread  # to the front and the rear
     ahead, behind = x * (1 + 0.8 * deck.narrowing), x * (1 - deck.narrowing)
     front = (ahead + spread, -y - stride - rake * s.maybe(0.5, 0.2, 0.6), 0), deck.hip(ahead, -y)
     rear = (behind + spread, y + stride + rake, 0), deck.hip(behind, y)
@@ -101,6 +101,17 @@ def three_legs(s: Sketch, deck: Deck) -> None:
         for x, y in _spokes(3, reach * (spread + (1 - spread) * level)):
             s.rod("Stretcher", (0, 0, level * deck.z), (x, y, level * deck.z), 0.5 * deck.bar,
                   section=ROUND, towards=UP)  # fmt: skip
+
+
+def trailing_legs(s: Sketch, deck: Deck) -> None:
+    """Upright boards in front, and two that run from the knees to the floor far behind."""
+    x, y, board = deck.x - deck.bar / 2, deck.y - deck.bar, s.between(0.075, 0.11)
+    s.rod("Leg", (x, -y, 0), deck.hip(x, -y), board, width=deck.bar)
+    knee, heel = deck.hip(x, -y)[2] - board / 2, y + s.between(0.25, 0.42)
+    s.rod("Leg", (x - 0.6 * deck.bar, heel, 0.47 * board), (x - 0.6 * deck.bar, -y, knee), board, width=0.028,
+          towards=UP)  # fmt: skip
+    s.box("Apron", (0, -y, knee), (2 * x, 0.022, board - 2 * PROUD), axis="x")
+    _bearer(s, deck, x - 0.6 * deck.bar, y, 0.05)
 
 
 def sled(s: Sketch, deck: Deck, flared: float = 0.5) -> None:
@@ -162,7 +173,7 @@ def _bearer(s: Sketch, deck: Deck, x: float, y: float, bar: float) -> None:
 
 def rockers(s: Sketch, deck: Deck) -> None:
     x, y, bar = deck.x - deck.bar / 2, deck.y - deck.bar / 2, deck.bar
-    reach, bend, middle = y + s.between(0.15, 0.24), s.between(0.14, 0.22), 0.06
+    reach, bend, middle = y + s.between(0.15, 0.24), s.between(0.14, 0.22), 0.09
     for at in (-y, y):
         rise = bend * (at - middle) ** 2 / reach + 0.018
         s.rod("Leg", (x, at, rise), deck.hip(x, at), bar, section=deck.section)
@@ -238,7 +249,7 @@ def pedestal(s: Sketch, deck: Deck) -> None:
 def star(s: Sketch, deck: Deck, wheel: float = 0) -> None:
     """A column on three to five spokes."""
     spokes = 5 if wheel else s.pick({3: deck.x > 0.3 and deck.x == deck.y, 4: 3, 5: 1})
-    reach = s.between(0.27, 0.39) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
+    reach = s.between(0.28, 0.41) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
     reach = max(reach, 0.5 * deck.x, 0.33 * deck.z)
     bar, section = s.between(0.022, 0.048), s.pick({0.3: 1, ROUND: 1})
     tip = wheel + 0.4 * bar

@@ -8,7 +8,7 @@ from .sketch import PROUD, ROUND, SHARP, Sketch, Span, around
 from .supports import Deck
 
 _FAMILIES = {
-    "dining": 8, "coffee": 4.6, "side": 1.8, "console": 1.1, "cafe": 0.9, "bar": 0.7, "desk": 2.3,
+    "dining": 9, "coffee": 5, "side": 1.5, "console": 1.0, "cafe": 0.7, "bar": 0.6, "desk": 2.3,
     "corner desk": 0.4, "nest": 0.35,
 }  # fmt: skip
 _BASES = {
