@@ -3,10 +3,15 @@
 The public names load on first use: Blender's process imports this package, and must never load torch.
 """
 
+import os
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+
+# Torch reads this as it loads. Threads that spin while they wait take the cores from those that work,
+# which on a busy machine makes a job ten times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _HOMES = {
     "jobs.prompts": ("generate", "generate_many", "understand", "change", "matching"),
