@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..core.mesh import Mesh
 from ..core.options import FURNITURE
 from ..io.read import read_shape
 from ..models import factor_vae
@@ -25,7 +26,7 @@ from ..models.spa_vae.slots import Layout
 from . import generator, provenance, stages
 from .data import corpus, sources
 from .data.corpus import Corpus
-from .data.rooms import props, scanner
+from .data.rooms import cuts, props, scanner
 from .loop import Stage
 from .stages import Budget
 
@@ -103,7 +104,7 @@ class Data:
         """Each split is furnished from its own real meshes."""
 
         def scanned(name: str, files: list[Path], count: int) -> list[Corpus]:
-            real = {kind: [read_shape(f) for f in files if f.parent.name == kind] for kind in FURNITURE}
+            real = _by_category(files)
 
             def room(index: int, _: np.random.Generator) -> Corpus:
                 return scanner.record(real, np.random.default_rng([count, index]))  # the splits share no seed
@@ -112,6 +113,13 @@ class Data:
 
         held_out = scanned("held-out-rooms.npy", self.held_out_files, 60)
         return stages.Split(scanned("rooms.npy", self.training_files, self._many(14_000)), held_out)
+
+    @cached_property
+    def cuts(self) -> Corpus:
+        """They are the bundled piece finder's."""
+        record = partial(cuts.record, _by_category(self.training_files), Pack(device="cpu").piece_finder)
+        path, count = self._folder / "cuts.npy", self._many(4800 // cuts.CUTS)
+        return corpus.cached(path, cuts.RECORD, count, lambda _, random: record(random))["cuts"].reshape(-1)
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
         """The programs', with their parts and labels: for training, and held out."""
@@ -123,6 +131,10 @@ class Data:
             lambda _, random: sources.program_record(layout, random),
         )
         return drawn[_HELD_OUT_PIECES:], drawn[:_HELD_OUT_PIECES]
+
+
+def _by_category(files: list[Path]) -> dict[str, list[Mesh]]:
+    return {kind: [read_shape(file) for file in files if file.parent.name == kind] for kind in FURNITURE}
 
 
 def starting_model(name: str, start: Pack | None) -> nn.Module:
@@ -155,5 +167,5 @@ def model_stages(name: str, model: Any, data: Data, scale: float = 1) -> Iterato
             data.held_out_scans,
         )
         return iter([stages.glance_stage(model, data.rooms, lone, budget)])
-    scans = [*data.scans, data.non_furniture] if name == "frame_finder" else data.scans
+    scans = [*data.scans, data.cuts, *([data.non_furniture] if name == "frame_finder" else [])]
     return iter([stages.scan_stage(model, stages.Split(scans, data.held_out_scans), budget)])

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from ...core.arrays import Floats
 from ...core.files import whole_file
 from ...core.mesh import Mesh
+from ...core.transforms import apply
 from ...geometry.points import bounds, normalising, resample
 from ...geometry.solid import Solid
 from .camera import depth_views
@@ -29,6 +30,7 @@ RECORD = np.dtype(
         ("queries", np.float16, (QUERIES, 3)),
         ("distances", np.float16, (QUERIES,)),
         ("category", "U32"),  # empty if it is not furniture
+        ("damage", "U8"),  # the only kind that it has a scan for; empty if it can show any
     ]
 )
 type Corpus = NDArray[np.void]
@@ -37,6 +39,23 @@ MeshSource = Callable[[np.random.Generator], tuple[Mesh, str]]  # a mesh and its
 
 def record(mesh: Mesh, category: str, random: np.random.Generator) -> Corpus:
     mesh = mesh.moved(normalising(mesh.vertices))
+    surface, queries, distances = _truth(mesh, random)
+    views = [resample(view, VIEW_POINTS, random) for view in depth_views(mesh, VIEWS, random)]
+    rough = [_rough_scan(views, surface, random) for _ in range(ROUGH_SCANS)]
+    return np.array((views, rough, surface, queries, distances, category, ""), RECORD)
+
+
+def scanned_record(
+    mesh: Mesh, category: str, scan: Floats, is_rough: bool, random: np.random.Generator
+) -> Corpus:
+    """Of a mesh that comes with its scan."""
+    frame = normalising(mesh.vertices)
+    scan, damage = resample(apply(frame, scan), VIEW_POINTS, random), "rough" if is_rough else "view"
+    return np.array((scan, scan, *_truth(mesh.moved(frame), random), category, damage), RECORD)
+
+
+def _truth(mesh: Mesh, random: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+    """Points on its surface, queries, and their signed distances."""
     solid = Solid.of_mesh(mesh, random)
     surface = resample(solid.surface, SURFACE_POINTS, random)
     spread = random.choice([0.01, 0.025, 0.06], (QUERIES, 1), p=[0.45, 0.4, 0.15])
@@ -44,9 +63,7 @@ def record(mesh: Mesh, category: str, random: np.random.Generator) -> Corpus:
     anywhere = random.random(QUERIES) < 0.3
     reach = 1.3 * bounds(mesh.vertices)[1] + 0.02
     queries[anywhere] = random.uniform(-reach, reach, (anywhere.sum(), 3))
-    views = [resample(view, VIEW_POINTS, random) for view in depth_views(mesh, VIEWS, random)]
-    rough = [_rough_scan(views, surface, random) for _ in range(ROUGH_SCANS)]
-    return np.array((views, rough, surface, queries, solid.signed_distance(queries), category), RECORD)
+    return surface, queries, solid.signed_distance(queries)
 
 
 def _rough_scan(views: list[Floats], surface: Floats, random: np.random.Generator) -> Floats:

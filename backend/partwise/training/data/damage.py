@@ -53,6 +53,7 @@ def draw_scans(corpora: Sequence[Corpus], count: int, random: Generator, queries
     chosen = (corpora[int(index)] for index in random.choice(len(sizes), count, p=sizes / sizes.sum()))
     records = [corpus[random.integers(len(corpus))] for corpus in chosen]
     kinds, start = random.choice(list(DAMAGE), count, p=shares), random.integers(QUERIES - queries)
+    kinds = np.array([record["damage"] or kind for record, kind in zip(records, kinds, strict=True)])
     seen, cuts = np.zeros((count, SURFACE_POINTS, 3), np.float16), np.zeros((count, _CUTS, 5), np.float32)
     lengths = np.empty(count, int)
     for row, (record, kind) in enumerate(zip(records, kinds, strict=True)):

@@ -35,19 +35,25 @@ RECORD = np.dtype(
 )
 
 
-def record(real: Mapping[str, Sequence[Mesh]], random: np.random.Generator) -> Corpus:
-    """`real` holds meshes of furniture by their category."""
+def scanned_room(
+    real: Mapping[str, Sequence[Mesh]], random: np.random.Generator
+) -> tuple[list[Thing], Floats, Indices]:
+    """Its things, shuffled points, and the thing of each. `real` holds meshes by their category."""
     room = furnished(Showroom(real, random))
     scanner = _Scanner(room._replace(things=[*room.things[1 - THINGS :], _THIN_AIR]), random)
     points, faces = [scanner.walk_around, scanner.one_image, scanner.flawless][random.choice(3, p=_SHARES)]()
     kept = random.permutation(thin(points, _SPACING))[:POINTS]
     if len(kept) < 2000:
-        return record(real, random)
-    made, things = np.zeros((), RECORD), scanner.room.things
-    made["count"], made["points"][: len(kept)] = len(kept), points[kept]
-    made["things"][: len(kept)] = scanner.owners[faces[kept]]
+        return scanned_room(real, random)
+    return scanner.room.things, points[kept], scanner.owners[faces[kept]]
+
+
+def record(real: Mapping[str, Sequence[Mesh]], random: np.random.Generator) -> Corpus:
+    things, points, owners = scanned_room(real, random)
+    made = np.zeros((), RECORD)
+    made["count"], made["points"][: len(points)], made["things"][: len(points)] = len(points), points, owners
     made["labels"][: len(things)] = [LABELS.index(thing.label) for thing in things]
-    made["centres"][: len(things)] = scanner.boxes.mean(axis=1)
+    made["centres"][: len(things)] = [bounds(thing.mesh.vertices).mean(axis=0) for thing in things]
     made["headings"][: len(things)] = [thing.heading for thing in things]
     return made
 
