@@ -22,7 +22,8 @@ _COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.si
 
 
 def finish(piece: Assembly) -> Assembly:
-    return tidied(_close_joints(_level_feet(square_up(piece))))
+    piece = _level_feet(square_up(piece))
+    return tidied(piece if contacts.holds_together(piece) else _level_feet(close_joints(piece)))
 
 
 def is_sound(piece: Assembly) -> bool:
@@ -93,10 +94,8 @@ def _lowest(shapes: Floats, assignment: Indices, poses: Floats) -> Floats:
     return np.array([(meshes[shape].vertices @ row[:3]).min() + row[3] for shape, row in rows])
 
 
-def _close_joints(piece: Assembly) -> Assembly:
+def close_joints(piece: Assembly) -> Assembly:
     """Grows each loose part, along whichever of its axes needs least, until it meets the body."""
-    if contacts.holds_together(piece):
-        return piece
     gaps = contacts.gaps(piece)
     groups = contacts.groups(gaps)
     body = groups == np.bincount(groups).argmax()
@@ -110,7 +109,7 @@ def _close_joints(piece: Assembly) -> Assembly:
             shape, target = piece.assignment[part], np.flatnonzero(groups != group)[other]
             axis = _axis_towards(piece, int(part), int(target))
             shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + contacts.TOUCH
-    return _level_feet(replace(piece, shapes=shapes))
+    return replace(piece, shapes=shapes)
 
 
 def _axis_towards(piece: Assembly, part: int, target: int) -> int:

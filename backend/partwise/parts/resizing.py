@@ -12,11 +12,13 @@ from ..core.errors import PartwiseError
 from ..core.lengths import seat_level
 from ..core.superquadric import BEND, SIZE
 from ..core.transforms import translation
-from .contacts import corners
+from .contacts import corners, holds_together
+from .joinery import close_joints
 
 _THIN = 0.3  # a side this much shorter than the part's longest is a thickness
 _SMALL = 0.04  # of the diagonal: such parts, knobs and casters, keep their whole size
 _BOARD = 0.03  # a slab of more than this half thickness, such as a sofa's base, is a span
+_PADDED = ("Arm", "Side", "Back", "Cushion", "Mattress", "Cover")  # these keep even a greater thickness
 _NODES = 1024
 _GIVE = 0.03  # thicknesses stretch space a little too, so that any size can be reached
 _PASSES = 10
@@ -46,7 +48,7 @@ def resized_or_refused(
         raise PartwiseError(
             "The piece's parts are too thick for that size. Ask for a larger one, or scale it."
         )
-    return result
+    return result if holds_together(result) or not holds_together(piece) else close_joints(result)
 
 
 def resized(
@@ -109,6 +111,7 @@ def _stretched(piece: Assembly, box: Floats, marks: Marks, steps: list[Floats]) 
     diagonal, short = np.linalg.norm(box[1] - box[0]), half < _THIN * longest
     is_bar = short.sum(axis=1, keepdims=True) == 2
     thin = short & (half < np.where(is_bar, _SMALL, _BOARD) * diagonal) | (longest < _SMALL * diagonal)
+    thin |= short & (half < 1.05 * half.min(axis=1, keepdims=True)) & np.isin(piece.roles, _PADDED)[:, None]
     reaches = piece.poses[:, :3, :3].swapaxes(1, 2) * half[..., None]  # (parts, side, xyz)
     ends = np.stack([centres - reaches, centres + reaches])
     for axis in range(3):

@@ -48,7 +48,8 @@ def _rows(piece: Assembly) -> list[tuple[str, int, Indices]]:
         row = np.flatnonzero(piece.assignment == shape)
         spread = np.ptp(centres[row], axis=0)
         cushions = role in ("Seat", "Cushion") and piece.category == "sofa"
-        if (cushions or (role == "Slat" and len(row) > 2)) and np.sort(spread)[1] < _IN_ROW:
+        bars = (role == "Slat" and len(row) > 2) or (role == "Divider" and piece.category == "shelf")
+        if (cushions or bars) and np.sort(spread)[1] < _IN_ROW:
             found.append((role, int(spread.argmax()), row))
     rows = [(role, axis, row[centres[row, axis].argsort()]) for role, axis, row in found if len(row)]
     return [row for row in rows if len(at := _stations(piece, *row)) > 1 and np.diff(at).min() > 0.01]
@@ -62,7 +63,7 @@ def _stations(piece: Assembly, role: str, axis: int, row: Indices) -> Floats:
 
 def _respaced(role: str, stations: Floats, stretch: float) -> Floats:
     # A row reaches past its outer parts: by half a pitch for cushions, and by a whole one to the posts.
-    margin, fewest = {"Shelf": (0, 2), "Slat": (1, 2)}.get(role, (0.5, 1))
+    margin, fewest = {"Shelf": (0, 2), "Slat": (1, 2), "Divider": (1, 1)}.get(role, (0.5, 1))
     pitches = len(stations) - 1 + 2 * margin
     count = min(max(round(pitches * stretch + 1 - 2 * margin), fewest), _MOST)
     pitch = np.ptp(stations) / (len(stations) - 1) * pitches / (count - 1 + 2 * margin)
