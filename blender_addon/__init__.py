@@ -24,7 +24,7 @@ from .ui import menus, panels, warm_up
 from .ui.picker import clear as clear_picker
 from .ui.preferences import PartwisePreferences
 from .ui.settings import PartwiseSettings
-from .ui.sliders import ShapeSliders, open_slider
+from .ui.sliders import ShapeSliders, open_slider, span_slider
 from .ui.switches import CompletionSwitches
 from .ui.wish_menus import ChangeWishes, NewWishes
 
@@ -67,6 +67,7 @@ def register() -> None:
     bpy.types.Mesh.partwise_shape = bpy.props.PointerProperty(type=ShapeSliders)
     bpy.types.Object.partwise_view = bpy.props.PointerProperty(type=CompletionSwitches)
     bpy.types.Object.partwise_open = open_slider()
+    bpy.types.Object.partwise_span = span_slider()
     for menu, draw in menus.ENTRIES:
         menu.append(draw)
     _commands.append(bpy.utils.register_cli_command("partwise", command.run))
@@ -80,5 +81,5 @@ def unregister() -> None:
     for menu, draw in menus.ENTRIES:
         menu.remove(draw)
     del bpy.types.Scene.partwise, bpy.types.Mesh.partwise_shape, bpy.types.Object.partwise_view
-    del bpy.types.Object.partwise_open
+    del bpy.types.Object.partwise_open, bpy.types.Object.partwise_span
     _unregister_classes()

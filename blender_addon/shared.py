@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         options,
         palettes,
         prompts,
+        resizing,
         results,
         rooms,
         shading,
@@ -49,6 +50,7 @@ else:
         options,
         palettes,
         prompts,
+        resizing,
         results,
         rooms,
         shading,
@@ -62,6 +64,6 @@ else:
 
 __all__ = [
     "arrays", "assembly", "capture", "card", "catalogue", "details", "errors", "finishes", "helper",
-    "lengths", "mesh", "openings", "options", "palettes", "prompts", "results", "rooms", "shading", "splats",
-    "superquadric", "transforms", "viewpoints", "wire", "wishes",
+    "lengths", "mesh", "openings", "options", "palettes", "prompts", "resizing", "results", "rooms",
+    "shading", "splats", "superquadric", "transforms", "viewpoints", "wire", "wishes",
 ]  # fmt: skip

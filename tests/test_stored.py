@@ -38,3 +38,10 @@ def test_a_job_file_gives_the_files_and_the_views_that_it_gave(tmp_path):
     camera = json.loads((tmp_path / "desk_3" / "001_camera.json").read_bytes())
     for key, value in stored("job-1-camera.json").items():
         np.testing.assert_allclose(camera[key], value, atol=0.01)
+
+
+def test_a_stored_pack_meets_sizes_and_names_the_wishes_that_it_cannot_follow():
+    pack = partwise.Pack(STORED / "pack-1", "cpu")
+    with pytest.warns(partwise.Notice, match="cannot follow these wishes for a desk: 2 drawers"):
+        desk = partwise.generate("desk", 3, pack, partwise.Wishes(drawers=2, width=1.5))
+    assert np.ptp(desk.bounds(), axis=0)[0] == pytest.approx(1.5, rel=0.01)

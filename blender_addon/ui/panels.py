@@ -226,6 +226,8 @@ class PARTWISE_PT_part(_Sidebar):
         part = context.active_object
         if sliders.can_open(part):
             _settings(self.layout.column(), part, "partwise_open")
+        if sliders.carries_piece(part):
+            _settings(self.layout.column(), part, "partwise_span")
         _settings(self.layout.column(), part.data.partwise_shape, "size", "roundness", "taper", "bend")
         self.layout.operator("partwise.make_unique")
 

@@ -6,8 +6,10 @@ import bpy
 import numpy as np
 from bpy.props import FloatProperty, FloatVectorProperty
 
-from ..scene import openings, pieces, shapes
-from ..shared import superquadric
+from ..scene import edits, openings, pieces, shapes
+from ..shared import resizing, superquadric
+
+_FARTHEST_STEP = 5  # as a ratio: a slip of the keyboard must not crush the piece
 
 
 def _bound_to(numbers: slice | int, factor: float = 1) -> dict[str, Any]:
@@ -42,6 +44,36 @@ class ShapeSliders(bpy.types.PropertyGroup):
     bend: FloatProperty(
         name="Bend", description="How far the ends move towards the part's X", min=-2, max=2,
         soft_min=-0.6, soft_max=0.6, step=1, **_bound_to(superquadric.BEND),
+    )  # fmt: skip
+
+
+def carries_piece(part: bpy.types.Object) -> bool:
+    """Whether it is its piece's one top or seat."""
+    if not (pieces.is_part(part) and (root := pieces.root_of(part)) and pieces.is_local(root)):
+        return False
+    role, roles = part.data[shapes.KEY]["role"], [p.data[shapes.KEY]["role"] for p in pieces.parts_of(root)]
+    return role in ("Top", "Seat") and roles.count(role) == 1
+
+
+def _span(part: bpy.types.Object) -> list[float]:
+    if not carries_piece(part):
+        return [0, 0]
+    root = pieces.root_of(part)
+    return np.ptp(pieces.read(root).only([pieces.parts_of(root).index(part)]).bounds(), axis=0)[:2].tolist()
+
+
+def _set_span(part: bpy.types.Object, size: Any) -> None:
+    if carries_piece(part):
+        root, now = pieces.root_of(part), np.array(_span(part))
+        size = np.clip(size, now / _FARTHEST_STEP, now * _FARTHEST_STEP)
+        edits.refit(root, resizing.carried_by(pieces.read(root), pieces.parts_of(root).index(part), size))
+
+
+def span_slider() -> FloatVectorProperty:
+    """`object.partwise_span`: the width and depth of a top or a seat, which the other parts follow."""
+    return FloatVectorProperty(
+        name="Span", description="Width and depth. The legs and other parts follow", subtype="XYZ_LENGTH",
+        size=2, min=1e-3, step=0.5, precision=3, options=set(), get=_span, set=_set_span,
     )  # fmt: skip
 
 

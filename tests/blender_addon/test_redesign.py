@@ -92,3 +92,15 @@ def test_a_dining_sets_chairs_share_meshes_and_face_the_table_wherever_it_stands
     for chair in chairs:
         towards_the_table = chair.matrix_world.inverted() @ table.location
         assert -1.4 < towards_the_table.y < -0.4
+
+
+def test_legs_follow_the_span_of_a_top(bpy):
+    root = made(bpy, "rectangular dining table on four legs")
+    (top,), legs = named(root, "Top"), named(root, "Leg")
+    reach, thickness = np.ptp(world_points(bpy, *legs), axis=0), legs[0].data.partwise_shape.size[:2]
+    width, depth = top.partwise_span
+    top.partwise_span[0] = 1.4 * width
+    assert top.partwise_span[:] == pytest.approx((1.4 * width, depth), abs=0.002)
+    assert np.ptp(world_points(bpy, *legs), axis=0) == pytest.approx(reach * (1.4, 1, 1), rel=0.04)
+    assert legs[0].data.partwise_shape.size[:2] == pytest.approx(thickness)
+    assert legs[0].partwise_span[:] == (0, 0)

@@ -10,9 +10,10 @@ from ..core.errors import PartwiseError
 from ..core.options import MAX_SEED, require_choice, require_range
 from ..core.palettes import dress, refinish, zones_of
 from ..core.progress import Progress, quietly
+from ..core.resizing import resized_or_refused
 from ..core.wishes import NO_WISHES, Wishes, require_makeable
 from ..models.pack import Pack, bundled_pack, uses_models
-from ..parts import relatives, resizing, wishing
+from ..parts import joinery, relatives, wishing
 from ..parts.changes import changed
 from ..parts.origins import origin_of
 from ..parts.rows import recounted
@@ -25,7 +26,7 @@ def resize(piece: Assembly, size: Sequence[float], seat_height: float = 0, rebui
     """
     if not (any(size) or seat_height):
         return piece
-    result = resizing.resized_or_refused(piece, np.array(size, float), seat_height)
+    result = joinery.rejoined(resized_or_refused(piece, np.array(size, float), seat_height), piece)
     return recounted(piece, result) if rebuild else result
 
 

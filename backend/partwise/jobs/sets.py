@@ -20,6 +20,7 @@ from .generate import generate_many
 MAX_SEATS = 12
 _CANDIDATES = 12
 _PLACE, _ELBOW = 0.62, 0.06  # metres: of table for each guest, and the least between two chairs
+_DINING, _LAP, _HIGH_SEAT = 0.75, 0.29, 0.56  # metres: a table, from a seat up to it, and the highest chair
 _USUAL = {"chair": "dining", "table": "dining", "bench": "dining", "cabinet": "sideboard", "sofa": "straight"}
 
 
@@ -52,11 +53,8 @@ def dining_set(
     The piece is the table or the chair, and the table stays at the origin. Any other piece lends its style.
     """
     require_range("number of seats", seats, 2, MAX_SEATS)
-    tall = (
-        np.ptp(piece.bounds(), axis=0)[2] > 0.95 if piece.category == "table" else piece.category == "stool"
-    )
-    wanted = Wishes("stool", "bar") if tall else Wishes("chair", arms=False, seat_height=0.46)
-    chair = piece if piece.category in ("chair", "stool") else matching(piece, wanted, seed, pack)
+    height = np.ptp(piece.bounds(), axis=0)[2] if piece.category == "table" else _DINING
+    chair = piece if piece.category in ("chair", "stool") else matching(piece, _seat_for(height), seed, pack)
     width = np.ptp(chair.bounds(), axis=0)[0]
     table = (
         piece if piece.category == "table" else matching(piece, _table_for(chair, seats, width), seed, pack)
@@ -69,12 +67,20 @@ def dining_set(
     return [(table, np.eye(4)), *((chair, middle @ place @ front) for place in places)]
 
 
+def _seat_for(height: float) -> Wishes:
+    """Chairs for a dining table, and stools for a higher or a lower one."""
+    seat = float(np.clip(height - _LAP, 0.3, 0.85))
+    if 0.38 < seat < _HIGH_SEAT:
+        return Wishes("chair", arms=False, seat_height=seat)
+    return Wishes("stool", "bar" if seat > 0.7 else "counter" if seat > 0.4 else "low", seat_height=seat)
+
+
 def _table_for(chair: Assembly, seats: int, width: float) -> Wishes:
     along = max((seats - 2 * (seats > 4) + 1) // 2, 1)
     length = min(along * max(_PLACE, width + _ELBOW) + 0.3, 4.5)
     wishes = Wishes("table", top="rectangular", width=max(length, 1.1), depth=0.8 + 0.1 * (seats > 2))
-    seat = seat_height(chair) or 0
-    return replace(wishes, family="bar", height=seat + 0.29) if seat > 0.56 else wishes
+    seat = seat_height(chair) or _DINING - _LAP
+    return replace(wishes, family="bar" if seat > _HIGH_SEAT else None, height=min(seat + _LAP, 1.2))
 
 
 def _places(table: Assembly, half: Floats, seats: int, pitch: float) -> list[Floats]:

@@ -11,13 +11,13 @@ from ..core.assembly import Assembly
 from ..core.catalogue import designs
 from ..core.errors import PartwiseError
 from ..core.palettes import dress_like
+from ..core.resizing import resized
 from ..core.wishes import Wishes, described, satisfies
 from ..models.pack import Pack
 from ..models.tensors import to_array, to_tensor
 from . import joinery, wishing
 from .generation import Batch
 from .origins import Origin, origin_of
-from .resizing import resized
 from .steering import Goal
 from .tidying import tidied
 

@@ -23,7 +23,13 @@ _COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.si
 
 def finish(piece: Assembly) -> Assembly:
     piece = _level_feet(square_up(piece))
-    return tidied(piece if contacts.holds_together(piece) else _level_feet(close_joints(piece)))
+    return tidied(piece if contacts.holds_together(piece) else _level_feet(_close_joints(piece)))
+
+
+def rejoined(piece: Assembly, before: Assembly) -> Assembly:
+    """With the joints closed that an edit of `before` has opened."""
+    opened = not contacts.holds_together(piece) and contacts.holds_together(before)
+    return _close_joints(piece) if opened else piece
 
 
 def is_sound(piece: Assembly) -> bool:
@@ -94,12 +100,12 @@ def _lowest(shapes: Floats, assignment: Indices, poses: Floats) -> Floats:
     return np.array([(meshes[shape].vertices @ row[:3]).min() + row[3] for shape, row in rows])
 
 
-def close_joints(piece: Assembly) -> Assembly:
+def _close_joints(piece: Assembly) -> Assembly:
     """Grows each loose part, along whichever of its axes needs least, until it meets the body."""
     gaps = contacts.gaps(piece)
     groups = contacts.groups(gaps)
     body = groups == np.bincount(groups).argmax()
-    shapes = piece.shapes.copy()
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
     for group in set(groups[~body]):
         members = np.flatnonzero(groups == group)
         reach = gaps[members][:, groups != group]
@@ -108,8 +114,13 @@ def close_joints(piece: Assembly) -> Assembly:
         if gap < _WIDEST_GAP:
             shape, target = piece.assignment[part], np.flatnonzero(groups != group)[other]
             axis = _axis_towards(piece, int(part), int(target))
-            shapes[shape, axis] = piece.shapes[shape, axis] + 1.3 * gap + contacts.TOUCH
-    return replace(piece, shapes=shapes)
+            growth, twins = 1.3 * gap + contacts.TOUCH, piece.assignment == shape
+            if abs(piece.poses[part, 2, axis]) > 0.7:  # its other end is a foot, or sets a height
+                growth, towards = growth / 2, piece.poses[target, 2, 3] - piece.poses[part, 2, 3]
+                ways = piece.poses[twins, :3, axis] * np.sign(towards * piece.poses[twins, 2, axis, None])
+                poses[twins, :3, 3] = piece.poses[twins, :3, 3] + growth * ways
+            shapes[shape, axis] = piece.shapes[shape, axis] + growth
+    return replace(piece, shapes=shapes, poses=poses)
 
 
 def _axis_towards(piece: Assembly, part: int, target: int) -> int:

@@ -7,13 +7,13 @@ from torch import Tensor
 
 from ..core.arrays import Floats
 from ..core.assembly import Assembly, Footprint
+from ..core.resizing import resized
 from ..core.transforms import translation
 from ..models.pack import Pack
 from ..models.tensors import to_array, to_tensor
 from . import deletions
 from .contacts import boxes
 from .generation import Batch
-from .resizing import resized
 from .steering import Goal
 from .tidying import tidied
 

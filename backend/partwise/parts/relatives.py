@@ -13,6 +13,7 @@ from ..core.assembly import Assembly, Footprint
 from ..core.catalogue import ON_REQUEST
 from ..core.palettes import dress, dress_like
 from ..core.progress import Progress
+from ..core.resizing import resized
 from ..core.transforms import translation
 from ..core.wishes import Wishes
 from ..models.pack import Pack
@@ -20,7 +21,6 @@ from ..models.tensors import to_array, to_tensor
 from . import deletions, joinery, wishing
 from .generation import Batch
 from .origins import Origin, footprints, has_code, origin_of
-from .resizing import resized
 from .steering import Goal
 from .tidying import tidied
 

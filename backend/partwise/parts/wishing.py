@@ -9,10 +9,11 @@ from torch import Tensor
 from ..core.assembly import Assembly
 from ..core.catalogue import FAMILIES
 from ..core.errors import Notice
+from ..core.resizing import resized_or_refused
 from ..core.wishes import FEATURES, NO_WISHES, Wishes, phrase, satisfies
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.prior import WishedPrior
-from . import resizing
+from .joinery import rejoined
 from .tidying import tidied
 
 DESIGN = ("family", *FEATURES)  # the wishes that only the network can follow
@@ -68,7 +69,7 @@ def exact(piece: Assembly, wishes: Wishes) -> Assembly:
     for name in (name for name, role in lacking.items() if getattr(wishes, name) and role not in piece.roles):
         warnings.warn(f"This {piece.category} has no {lacking[name].lower()} to give a size.", Notice, 2)
         wishes = replace(wishes, **{name: None})
-    return tidied(resizing.resized_or_refused(piece, size, wishes.seat_height or 0, wishes.mattress))
+    return tidied(rejoined(resized_or_refused(piece, size, wishes.seat_height or 0, wishes.mattress), piece))
 
 
 def _has_even_top(piece: Assembly, wishes: Wishes) -> bool:

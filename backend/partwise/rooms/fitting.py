@@ -17,6 +17,7 @@ from torch.nn import functional
 
 from ..core.arrays import Floats
 from ..core.assembly import Assembly
+from ..core.resizing import resized
 from ..core.superquadric import SIZE
 from ..core.transforms import translation
 from ..geometry.points import distances
@@ -28,7 +29,6 @@ from ..models.tensors import to_tensor
 from ..models.volumes import interpolate
 from ..parts import joinery
 from ..parts.generation import Batch
-from ..parts.resizing import resized
 from ..parts.steering import pulled
 from .sightings import Sighting
 

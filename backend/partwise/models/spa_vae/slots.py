@@ -85,12 +85,17 @@ class Layout:
         high = torch.where(present[..., :1], centres + reach, 0).amax(dim=1)
         low = torch.where(present[..., :1], centres - reach, 0).amin(dim=1)
         mirrored = torch.where(present.all(dim=-1), centres[..., 0] + reach[..., 0], 0).amax(dim=1)
-        seat, mattress = self.pose_roles.index("Seat"), self.pose_roles.index("Mattress")
+        (seat, seated), (mattress, bedded) = (self._first(role, present) for role in ("Seat", "Mattress"))
         upright = slots.rotations[:, seat, 2].abs().round()  # which of a tilted seat's axes is its thickness
-        seat_height = (centres[:, seat, 2] + (upright * sizes[:, seat]).sum(dim=1)) * present[:, seat, 0]
+        seat_height = (centres[:, seat, 2] + (upright * sizes[:, seat]).sum(dim=1)) * seated
         overall = [high[:, 0] + torch.maximum(-low[:, 0], mirrored), high[:, 1] - low[:, 1], high[:, 2]]
-        bed = 2 * sizes[:, mattress, :2].sort(dim=1).values * present[:, mattress, :1]
+        bed = 2 * sizes[:, mattress, :2].sort(dim=1).values * bedded[:, None]
         return torch.column_stack([*overall, seat_height, bed])
+
+    def _first(self, role: str, present: Tensor) -> tuple[int, Tensor]:
+        """A role's first slot, and which pieces fill it. A user's own pack may have no such role."""
+        slot = self.pose_roles.index(role) if role in self.pose_roles else 0
+        return slot, present[:, slot, 0] & (role in self.pose_roles)
 
     def used_shapes(self, slots: Slots, row: int) -> Indices:
         """The shape slots that `to_assembly` keeps, in its order."""

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.assembly import Assembly
 from ...core.mesh import Mesh
+from ...core.resizing import resized
 from ...core.results import Decomposition
 from ...core.superquadric import SIZE
 from ...core.transforms import MIRROR, scaling
@@ -16,7 +17,6 @@ from ...models.spa_vae.slots import Layout
 from ...parts import joinery
 from ...parts.contacts import boxes
 from ...parts.decomposition.pipeline import decompose_canonical
-from ...parts.resizing import resized
 from ...scans.canonical import canonical_shape
 from .corpus import Corpus
 

@@ -6,14 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
-from ..core.assembly import Assembly
-from ..core.errors import PartwiseError
-from ..core.lengths import seat_level
-from ..core.superquadric import BEND, SIZE
-from ..core.transforms import translation
-from .contacts import corners, holds_together
-from .joinery import close_joints
+from .arrays import Floats, Mask
+from .assembly import Assembly
+from .errors import PartwiseError
+from .lengths import seat_level
+from .superquadric import BEND, SIZE
+from .transforms import translation
 
 _THIN = 0.3  # a side this much shorter than the part's longest is a thickness
 _SMALL = 0.04  # of the diagonal: such parts, knobs and casters, keep their whole size
@@ -48,7 +46,18 @@ def resized_or_refused(
         raise PartwiseError(
             "The piece's parts are too thick for that size. Ask for a larger one, or scale it."
         )
-    return result if holds_together(result) or not holds_together(piece) else close_joints(result)
+    return result
+
+
+def carried_by(piece: Assembly, part: int, size: Floats) -> Assembly:
+    """With this part, a top or a seat, of a (2,) width and depth. The rest follows it."""
+    for _ in range(3):  # what reaches past the part, such as splayed legs, does not grow in step
+        growth = size - np.ptp(piece.only([part]).bounds(), axis=0)[:2]
+        if np.abs(growth).max() < 1e-4 * size.max():
+            break
+        whole = np.ptp(piece.bounds(), axis=0)[:2] + growth
+        piece = resized(piece, np.append(whole, 0))
+    return piece
 
 
 def resized(
@@ -79,7 +88,7 @@ def resized(
 def _marks(piece: Assembly, box: Floats, seat: bool, bed: bool) -> Marks:
     inner: list[list[float]] = [[], [], [seat_level(piece)] if seat else []]
     if bed:
-        low, high = (corner[piece.roles.index("Mattress")] for corner in corners(piece))
+        low, high = piece.only([piece.roles.index("Mattress")]).bounds()
         inner[:2] = [[low[axis], high[axis]] for axis in (0, 1)]
     x, y, z = (np.array([box[0, axis], *inner[axis], box[1, axis]]) for axis in range(3))
     return x, y, z
@@ -111,7 +120,7 @@ def _stretched(piece: Assembly, box: Floats, marks: Marks, steps: list[Floats]) 
     diagonal, short = np.linalg.norm(box[1] - box[0]), half < _THIN * longest
     is_bar = short.sum(axis=1, keepdims=True) == 2
     thin = short & (half < np.where(is_bar, _SMALL, _BOARD) * diagonal) | (longest < _SMALL * diagonal)
-    thin |= short & (half < 1.05 * half.min(axis=1, keepdims=True)) & np.isin(piece.roles, _PADDED)[:, None]
+    thin |= (half < 1.05 * half.min(axis=1, keepdims=True)) & np.isin(piece.roles, _PADDED)[:, None]
     reaches = piece.poses[:, :3, :3].swapaxes(1, 2) * half[..., None]  # (parts, side, xyz)
     ends = np.stack([centres - reaches, centres + reaches])
     for axis in range(3):
