@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..models.devices import has_bfloat16
+
 _MOMENTUM, _WEIGHT_DECAY = 0.95, 0.03
 _POLYNOMIAL, _ITERATIONS = (3.4445, -4.775, 2.0315), 5
 
@@ -36,7 +38,8 @@ def _orthogonal(matrices: Tensor) -> Tensor:
     """By Newton and Schulz's iteration, which brings every singular value near to 1."""
     is_tall, (a, b, c) = matrices.shape[1] > matrices.shape[2], _POLYNOMIAL
     wide = matrices.mT if is_tall else matrices
-    wide = (wide / wide.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)).bfloat16()
+    wide = wide / wide.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
+    wide = wide.bfloat16() if has_bfloat16(wide.device) else wide
     for _ in range(_ITERATIONS):
         gram = wide @ wide.mT
         wide = wide.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), wide, beta=a)
