@@ -164,7 +164,7 @@ def _finish_of(part: bpy.types.Object) -> finishes.Finish:
     # A cushion in the artist's own material is still a cushion.
     return (
         finish._replace(material="fabric")
-        if finish.family == "plain" and style in details.STUFFINGS
+        if finish.family == "plain" and style in details.STUFFED
         else finish
     )
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from partwise import Assembly, PartwiseError, resize
 from partwise.core.capture import from_linear, to_linear
-from partwise.core.details import Detail, surface
+from partwise.core.details import Detail, part_meshes, surface
 from partwise.core.finishes import BARE, COLOURS, MATERIALS, TURNINGS, Finish
 from partwise.core.openings import Opening, opened
 from partwise.core.palettes import dress, dress_like, refinish
@@ -18,7 +18,19 @@ from partwise.core.transforms import X, rotation, translation
 from partwise.parts.contacts import corners
 from partwise.parts.reveals import stepped
 
-STYLES = (BARE, "board", *TURNINGS, "padded", "bolster", "seat", "cushion", "pillow", "mattress")
+STYLES = (
+    BARE,
+    "board",
+    "handle",
+    *TURNINGS,
+    "padded",
+    "bolster",
+    "seat",
+    "cushion",
+    "pillow",
+    "mattress",
+    "cover",
+)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -31,8 +43,9 @@ def test_any_shape_in_any_style_is_closed_and_stays_in_its_box(halves, exponents
     solid = trimesh.Trimesh(*mesh, process=False)
     assert solid.is_watertight
     assert solid.is_winding_consistent
-    assert solid.volume > 0.05 * 8 * np.prod(halves)
-    assert (np.abs(mesh.vertices) <= np.add(halves, 0.004)).all()
+    assert solid.volume > (0 if style == "handle" else 0.05) * 8 * np.prod(halves)
+    swell = {"cushion": (1, 1, 1.25), "pillow": (1, 1, 1.45)}.get(style, 1)
+    assert (np.abs(mesh.vertices) <= np.multiply(halves, swell) + (0.05 if style == "cover" else 0.004)).all()
     assert np.isfinite(uvs).all()
 
 
@@ -42,6 +55,15 @@ def test_a_bevel_is_two_millimetres_whatever_the_board(halves):
     for axis in range(3):
         flat = vertices[vertices[:, axis] > halves[axis] - 1e-9]
         assert np.delete(halves - flat.max(axis=0), axis) == pytest.approx(0.002, abs=3e-4)
+
+
+def test_no_mattress_shows_through_its_cover():
+    for bed in map(dress, program_pieces("bed", 6)):
+        meshes = dict(zip(bed.roles[::-1], part_meshes(bed)[::-1], strict=True))
+        mattress, cover = meshes["Mattress"].vertices, trimesh.Trimesh(*meshes["Cover"])
+        low, high = cover.bounds + np.array([(0, 0, 0.07), (0, -0.1, 0)])
+        if bed.roles.count("Mattress") == 1 and high[0] > mattress[:, 0].max():
+            assert cover.contains(mattress[((low < mattress) & (mattress < high))[:, 1:].all(axis=1)]).all()
 
 
 def test_a_seat_is_crowned_on_top_and_flat_below():

@@ -9,12 +9,16 @@ import numpy as np
 from . import rings
 from .arrays import Floats, Indices
 from .assembly import Assembly
+from .covers import draped
 from .finishes import BARE, SOFT, Finish
+from .handles import handle
 from .mesh import Mesh
 from .superquadric import BEND, EXPONENTS, SIZE, deform, tessellate, undeform
-from .upholstery import STUFFINGS, ring_axes, stuffed
+from .upholstery import STUFFINGS, is_roll, stuffed
 
+STUFFED = (*STUFFINGS, "cover")
 _BEVEL = 0.002  # its radius, in metres
+_HANDLE = 0.03  # metres: the most that a handle's half length stands out of a door
 _BARE_HALF = 0.6  # a bare part is bevelled as if it were twice so long
 _STUFFED_ROLES = {
     "Seat": "seat", "Back": "seat", "Headboard": "seat", "Arm": "bolster", "Cushion": "cushion",
@@ -36,9 +40,10 @@ _TURNINGS = {
 
 
 class Detail(NamedTuple):
-    style: str = ""  # "board", a turning or a stuffing; BARE; or none, as in version 1
-    side: int = 1  # of its own axis: the upper end of a turning, or the face that is sat on
-    grain: int = 0  # picks the place in a pattern
+    style: str = ""  # "board", "handle", a turning or a stuffing; BARE; or none, as in version 1
+    side: int = 1  # the end of its axis: the upper one of a turning, or the face that is sat on
+    grain: int = 0  # picks the place in a pattern, and the folds
+    axis: int = 2  # that a cushion's seams go around
 
 
 class Surface(NamedTuple):
@@ -75,13 +80,17 @@ def _detail(name: str, role: str, shape: Floats, pose: Floats, finish: Finish) -
     style, axis = finish.form or "board", 2
     if finish.family in SOFT:
         style = _STUFFED_ROLES.get(role, "padded")
-        axis = ring_axes(shape, style)[2]
-        if style != "cover" and shape[axis] > 1.3 * shape[SIZE].min():  # a roll
+        if style == "cover":
+            axis = int(np.abs(pose[2, :3]).argmax())
+        elif not is_roll(shape):
+            axis = int(shape[SIZE].argmin())
+        elif shape[axis] > 1.3 * shape[SIZE].min():
             style = "bolster"
+    elif role == "Handle" and abs(pose[1, 2]) > 0.95 and shape[2] < _HANDLE:
+        style = "handle"
     x, y, z = pose[:3, axis]
-    return Detail(
-        style, 1 if z - y - 0.5 * x * np.sign(pose[0, 3]) > 0 else -1, zlib.crc32(name.encode()) % 997
-    )
+    side = 1 if z - y - 0.5 * x * np.sign(pose[0, 3]) > 0 else -1
+    return Detail(style, side, zlib.crc32(f"{name} {finish.name}".encode()) % 997, axis)
 
 
 def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
@@ -89,14 +98,27 @@ def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
     if not detail.style:
         mesh = tessellate(shape, math.ceil(resolution))
         return Surface(mesh, mesh.box_uvs(), mesh.box_sides())
-    if detail.style in STUFFINGS:
-        straight = stuffed(shape, *detail, resolution)
+    if detail.style in STUFFED:
+        straight = _soft(shape, detail, resolution)
+    elif detail.style == "handle" and resolution >= 1:
+        vertices, faces = handle(shape[SIZE], shape[EXPONENTS][1], resolution)
+        straight = Mesh(vertices * (detail.side, 1, detail.side), faces)
     else:
         straight = _bare(shape, resolution) if detail.style == BARE else _hard(shape, detail, resolution)
     sides = straight.box_sides((1, 1, 0.02) if detail.style in _TURNINGS else (1, 1, 1))
     places = np.outer(detail.grain + 5 * np.arange(6), (0.618, 0.2347)) % 1.5
     uvs = straight.box_uvs(sides) + places[sides, None]
     return Surface(Mesh(np.column_stack(deform(shape, *straight.vertices.T)), straight.faces), uvs, sides)
+
+
+def _soft(shape: Floats, detail: Detail, resolution: float) -> Mesh:
+    axes, random = (detail.axis + np.arange(1, 4)) % 3, np.random.default_rng(detail.grain)
+    if detail.style == "cover":
+        mesh = draped(shape[axes], random, resolution)
+    else:
+        exponents = shape[EXPONENTS][:: 1 if detail.axis == 2 else -1]
+        mesh = stuffed(shape[axes], exponents, abs(shape[BEND]), detail.style, random, resolution)
+    return Mesh((mesh.vertices * (detail.side, 1, detail.side))[:, axes.argsort()], mesh.faces)
 
 
 def _hard(shape: Floats, detail: Detail, resolution: float) -> Mesh:

@@ -20,8 +20,8 @@ MATERIALS = {
     "ash": Material("wood", (208, 178, 138), 0.52, "oak"),
     "beech": Material("wood", (206, 164, 118), 0.48, "beech"),
     "pine": Material("wood", (216, 176, 120), 0.5, "pine"),
-    "teak": Material("wood", (150, 98, 54), 0.44, "walnut"),
-    "cherry": Material("wood", (136, 86, 54), 0.38, "beech"),
+    "teak": Material("wood", (152, 108, 64), 0.44, "walnut"),
+    "cherry": Material("wood", (130, 84, 52), 0.38, "walnut"),
     "walnut": Material("wood", (98, 68, 42), 0.42, "walnut"),
     "fabric": Material("fabric", (146, 144, 140), 0.92, "weave", sheen=0.15),
     "linen": Material("fabric", (228, 222, 208), 0.9, "linen", sheen=0.1),
@@ -46,7 +46,7 @@ COLOURS: dict[str, Rgb] = {
     "charcoal": (74, 75, 78), "black": (32, 32, 34), "brown": (104, 68, 44), "tan": (176, 120, 70),
     "red": (158, 38, 36), "burgundy": (104, 30, 44), "pink": (214, 156, 160), "orange": (206, 112, 44),
     "terracotta": (172, 92, 62), "yellow": (222, 186, 56), "mustard": (196, 156, 48), "olive": (106, 114, 66),
-    "green": (54, 104, 70), "sage": (138, 160, 132), "teal": (36, 102, 110), "blue": (62, 100, 152),
+    "green": (54, 104, 70), "sage": (142, 156, 134), "teal": (36, 102, 110), "blue": (62, 100, 152),
     "navy": (38, 52, 88), "purple": (102, 62, 124),
 }  # fmt: skip
 

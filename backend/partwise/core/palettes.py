@@ -1,5 +1,6 @@
 """Chooses what each part of a piece is made of."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ import numpy as np
 
 from .arrays import Colours, Floats
 from .assembly import Assembly
+from .covers import TURNED_DOWN
 from .errors import PartwiseError
 from .finishes import BARE, COLOURS, FAMILIES, MATERIALS, SOFT, Finish, Rgb, from_hex
 from .superquadric import BEND, EXPONENTS, SIZE
@@ -30,6 +32,7 @@ _ZONES = {
 _ZONE_OF = {role: zone for zone, roles in _ZONES.items() for role in roles}
 # In metres: a part of a seat that is thicker than this is upholstered.
 _PADDED = {"Seat": 0.0415, "Back": 0.0415, "Arm": 0.0415, "Base": 0.06, "Side": 0.0415, "Panel": 0.06}
+_CONTRAST = 55  # a distance in sRGB
 _TUBE = 0.023  # metres: a thinner leg is metal
 
 _WOODS = {"oak": 5, "walnut": 4, "ash": 2, "teak": 2, "beech": 1.5, "cherry": 1, "pine": 1}
@@ -52,7 +55,7 @@ _DYES = {
         "mustard",
         "olive",
     ),
-    "linen": ("cream", "beige", "sage", "grey"),
+    "linen": ("cream", "beige", "beige", "sage", "sage", "grey", "charcoal", "terracotta", "olive", "navy"),
     "velvet": ("green", "navy", "teal", "mustard", "burgundy", "pink"),
     "leather": ("tan", "tan", "brown", "brown", "black"),
     "paint": ("white", "white", "white", "cream", "charcoal", "black", "sage", "navy"),
@@ -76,6 +79,11 @@ class _Chooser(NamedTuple):
         material = self.pick(_MEMBERS[choice]) if choice in _MEMBERS else choice
         dyed = COLOURS[self.dice.choice(_DYES[material])] if material in _DYES else None
         return Finish(material, colour or dyed or MATERIALS[material].colour)
+
+    def against(self, material: str, other: Finish) -> Finish:
+        """In a colour that stands out from the other's, if a few tries find one."""
+        tries = [self.finish(material) for _ in range(4)]
+        return next((one for one in tries if math.dist(one.colour, other.colour) > _CONTRAST), tries[0])
 
 
 def dress(
@@ -199,7 +207,9 @@ def zones_of(piece: Assembly) -> list[str]:
         thickness, breadth, _ = np.sort(2 * shape[SIZE])
         padded = is_seat and thickness > _PADDED.get(role, np.inf) and breadth > 0.09
         headboard = "Mattress" in piece.roles and role in ("Back", "Panel", "Headboard") and thickness > 0.06
-        zones.append("upholstery" if padded or headboard else _ZONE_OF.get(role, "body"))
+        is_sheet = role == "Cover" and breadth < 2 * TURNED_DOWN
+        own = "bedding" if is_sheet else _ZONE_OF.get(role, "body")
+        zones.append("upholstery" if padded or headboard else own)
     return zones
 
 
@@ -220,7 +230,8 @@ def _palette(piece: Assembly, zones: Sequence[str], choose: _Chooser) -> dict[st
     if piece.category == "table" and (tubular or "Column" in roles) and choose.chance(0.35):
         top = choose.finish(choose.pick({"stone": 2, "glass": 1} if tubular else {"stone": 1}))
     cloth = choose.pick({"fabric": 5, "linen": 1.5, "velvet": 2, "leather": 0 if "Mattress" in roles else 2})
-    upholstery, accent = choose.finish(cloth), choose.finish("fabric")
+    upholstery = choose.against(cloth, body)
+    accent = choose.against("linen", upholstery if "upholstery" in zones else body)
     sheets = Finish("linen", COLOURS["white"])
     return {
         "body": body,
@@ -244,13 +255,13 @@ def _wished(
         hard.append("frame")
     if family in SOFT or (not material and "upholstery" in zones):
         cloth = choose.finish(material or palette["upholstery"].material, colour)
-        return {"upholstery": cloth, "cover": choose.finish("fabric", colour)}
+        return {"upholstery": cloth, "cover": choose.finish("linen", colour)}
     if family in ("stone", "glass"):
         return {"top" if "top" in zones else "body": choose.finish(material, colour)}
     if colour and "upholstery" in zones and family != "metal":  # a green oak sofa has green cushions
         return dict.fromkeys(hard, choose.finish(material)) | _wished(palette, zones, "", colour, choose)
     finish = choose.finish(material or _dyeable(palette["body"]), colour)
-    return dict.fromkeys(hard, finish) | ({"cover": choose.finish("fabric", colour)} if colour else {})
+    return dict.fromkeys(hard, finish) | ({"cover": choose.finish("linen", colour)} if colour else {})
 
 
 def _dyeable(finish: Finish) -> str:

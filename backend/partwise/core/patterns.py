@@ -36,6 +36,18 @@ class _Noise:
             * (1 - falloff**2) ** 0.5
         )
 
+    def crumples(self, along: int, across: int) -> Floats:
+        """Ridges that come and go, in four directions. The tile is square."""
+        rows, columns = np.ogrid[: self.rows, : self.columns]
+        first, second, third, fourth = (
+            np.exp(-np.hypot(self(along, across), 0.2)) * (self(5, 7) + 0.3).clip(0) for _ in range(4)
+        )
+        slanted = (
+            second[(rows + columns) % self.rows, columns],
+            third.T[rows, (columns - rows) % self.columns],
+        )
+        return first + slanted[0] + slanted[1] + 0.6 * fourth.T
+
     def grid(self) -> tuple[Floats, Floats]:
         """U and V, from 0 to 1."""
         u, v = (np.arange(count, dtype=np.float32) / count for count in (self.columns, self.rows))
@@ -70,15 +82,15 @@ def _wood(ring: float, rings: float, pores: float, streaks: float, seed: int) ->
     late = np.minimum(season**2.5, 7 * (1 - season)) * (1 + 0.4 * np.sin(1.7 * np.floor(years)))
     open_pores = (noise(110, 1024) + 1.6 * late - 1.1).clip(0, 1.5)
     fibres = 0.7 * noise(7, 420) + 0.7 * noise(4, 70) + 0.7 * noise(3, 14)
-    darkness = rings * late + pores * open_pores + streaks * fibres + 0.06 * tone
+    darkness = rings * late + pores * open_pores + streaks * fibres + 0.09 * tone
     return Pattern(
         size, _tinted(darkness, (0.88, 1.04, 1.22)), 1 + 0.2 * open_pores + 0.1 * late, -4e-5 * open_pores
     )
 
 
-def _weave(size: float, heather: float, slubs: float, seed: int) -> Pattern:
+def _weave() -> Pattern:
     """Plain weave, of yarn that varies in shade and in thickness."""
-    noise, threads = _Noise(512, 512, seed), 128
+    noise, size, threads = _Noise(512, 512, 5), 0.24, 128
     u, v = (np.pi * (threads * side + 0.125) for side in noise.grid())
     over = np.sin(u) * np.sin(v)
     warp, weft = (
@@ -86,9 +98,17 @@ def _weave(size: float, heather: float, slubs: float, seed: int) -> Pattern:
         for cells, long in (((threads, 48), (threads, 9)), ((48, threads), (9, threads)))
     )
     yarn, crest = np.where(over > 0, warp, weft), np.sqrt(np.abs(over))
-    darkness = heather * yarn + slubs * (warp + weft) + 0.22 * (1 - crest) + 0.015 * noise(12, 12)
+    darkness = 0.1 * yarn + 0.014 * (warp + weft) + 0.22 * (1 - crest) + 0.015 * noise(12, 12)
     height = size / threads * (0.2 * crest - 0.07 * yarn)
     return Pattern((size, size), _tinted(darkness), np.ones_like(height), height)
+
+
+def _linen() -> Pattern:
+    """Washed, and not ironed. Of its fine threads only the slubs show."""
+    noise = _Noise(640, 640, 6)
+    slubs = noise(640, 70) + noise(70, 640) + 0.5 * (noise(400, 10) + noise(10, 400))
+    height = 1.5e-3 * noise.crumples(6, 15) + 6e-4 * noise.crumples(9, 44) + 4e-5 * slubs
+    return Pattern((0.8, 0.8), _tinted(0.022 * slubs), np.ones_like(height), height)
 
 
 def _velvet() -> Pattern:
@@ -100,12 +120,12 @@ def _velvet() -> Pattern:
 
 
 def _leather() -> Pattern:
-    noise = _Noise(512, 512, 8)
-    pebbles = np.minimum(np.abs(noise(150, 150)), np.abs(noise(130, 130))).clip(0, 0.6)
-    worn, creases = noise.clouds(4, 5, 0.7), np.abs(noise(9, 26)).clip(0, 0.15)
-    darkness = 0.035 * worn - 0.14 * pebbles - 0.3 * creases
-    height = 1.1e-4 * pebbles + 2e-4 * creases + 2.5e-4 * noise(9, 12)
-    return Pattern((0.36, 0.36), _tinted(darkness, (0.9, 1, 1.1)), 1 + 0.06 * worn - 0.15 * pebbles, height)
+    noise = _Noise(640, 640, 8)
+    pebbles = np.minimum(np.abs(noise(240, 240)), np.abs(noise(200, 200))).clip(0, 0.6)
+    worn, creases = noise.clouds(6, 6, 0.8), noise.crumples(10, 60)
+    darkness = 0.06 * worn - 0.2 * pebbles + 0.07 * creases
+    height = 1.5e-4 * pebbles - 1.1e-4 * creases + 4e-4 * noise.crumples(4, 12)
+    return Pattern((0.6, 0.6), _tinted(darkness, (0.9, 1, 1.1)), 1 + 0.06 * worn - 0.15 * pebbles, height)
 
 
 def _coat(size: float, along: int, across: int, depth: float) -> Pattern:
@@ -137,12 +157,12 @@ def _concrete() -> Pattern:
 
 
 PATTERNS: dict[str, Callable[[], Pattern]] = {
-    "oak": partial(_wood, ring=0.0036, rings=0.26, pores=0.2, streaks=0.05, seed=1),
-    "walnut": partial(_wood, ring=0.0048, rings=0.34, pores=0.13, streaks=0.11, seed=2),
-    "beech": partial(_wood, ring=0.0036, rings=0.22, pores=0.07, streaks=0.055, seed=3),
+    "oak": partial(_wood, ring=0.0036, rings=0.26, pores=0.2, streaks=0.065, seed=1),
+    "walnut": partial(_wood, ring=0.0048, rings=0.4, pores=0.13, streaks=0.14, seed=2),
+    "beech": partial(_wood, ring=0.0036, rings=0.22, pores=0.07, streaks=0.075, seed=3),
     "pine": partial(_wood, ring=0.0055, rings=0.52, pores=0.02, streaks=0.035, seed=4),
-    "weave": partial(_weave, size=0.24, heather=0.1, slubs=0.014, seed=5),
-    "linen": partial(_weave, size=0.17, heather=0.03, slubs=0.015, seed=6),
+    "weave": _weave,
+    "linen": _linen,
     "velvet": _velvet,
     "leather": _leather,
     "paint": partial(_coat, size=0.2, along=8, across=90, depth=6e-6),

@@ -36,9 +36,7 @@ def corner(halves: Floats, exponent: float, least: float, resolution: float, mos
 def outline(halves: Floats, rounding: Corner, steps: tuple[int, int] = (0, 0)) -> Floats:
     """(k, 2), anticlockwise, with so many more points on each half of the sides along X and along Y."""
     inner = halves - rounding.radii
-    xs, ys = (
-        inner[axis] * np.sin(np.arange(count) * np.pi / 2 / max(count, 1)) for axis, count in enumerate(steps)
-    )
+    xs, ys = (inner[axis] * np.arange(count) / max(count, 1) for axis, count in enumerate(steps))
     ends = (
         np.column_stack([np.full(len(ys), halves[0]), ys]),
         np.column_stack([xs, np.full(len(xs), halves[1])]),
