@@ -3,7 +3,7 @@
 The furniture programs build exactly these, so the generator knows all of them and no others.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from itertools import product
 
@@ -128,7 +128,7 @@ FAMILIES: dict[str, dict[str, dict[str, tuple[Value, ...]]]] = {
 
 _MANY = range(1, 9)
 # In this category or family, a feature with one of these values needs another to have one of those.
-_NEEDS: tuple[tuple[str, str, Iterable[Value], str, Iterable[Value | None]], ...] = (
+_NEEDS: tuple[tuple[str, str, Container[Value | None], str, Container[Value | None]], ...] = (
     ("table", "legs", (3,), "top", ("round",)),
     ("table", "legs", (3,), "shelves", (0, None)),
     ("table", "shelves", _MANY, "base", ("legs", "panels", "frame")),

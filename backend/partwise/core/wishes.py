@@ -64,8 +64,8 @@ class Wishes:
                 raise PartwiseError(f"There is no wish {name!r}. Choose from: {', '.join(known)}.")
             if value is not None and not _has_right_type(name, value):
                 raise PartwiseError(f"The wish {name!r} cannot be {value!r}.")
-        given = {name: v for name, v in record.items() if v is not None}
-        return cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in given.items()})
+        given: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in record.items()}
+        return cls(**{name: v for name, v in given.items() if v is not None})
 
 
 NO_WISHES = Wishes()

@@ -79,7 +79,8 @@ def changed(piece: Assembly, wishes: Wishes, pack: Pack) -> Assembly:
         [model.sample_codes(torch.lerp(noise, origin.code, t), categories, t, pull, target) for t in _STARTS]
     )
     batch = Batch(codes, origin.category, pack, target)
-    drawn = list(islice(batch.sound_pieces(to_array(goal.misses(codes)).argsort()), _TRIED))
+    nearest_first = batch.wished_pieces(to_array(goal.misses(codes)).argsort())
+    drawn = list(islice(filter(joinery.is_sound, nearest_first), _TRIED))
     if not drawn:
         raise PartwiseError(
             f"Partwise found no {described(target.without('width', 'depth', 'height'))} like this one."
@@ -98,9 +99,8 @@ def _nearest_design(category: str, now: Wishes, wishes: Wishes) -> Wishes:
         same = (satisfies(design.get(name), value) for name, value in now.given().items())
         return sum(same) + 0.5 * (design["family"] == now.family) - 0.01 * _strayed(design, now)
 
-    options = [design for design in designs(category) if wishing.meets(Wishes(**design), wishes)]
-    best: dict[str, Any] = max(options, key=likeness)
-    return Wishes(category, **best)
+    every: list[dict[str, Any]] = designs(category)
+    return Wishes(category, **max((d for d in every if wishing.meets(Wishes(**d), wishes)), key=likeness))
 
 
 def _strayed(design: dict[str, Any], now: Wishes) -> int:

@@ -1,6 +1,5 @@
 """From seeds to latents, and from latents to finished pieces."""
 
-import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -9,8 +8,7 @@ import torch
 
 from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly, Latent
-from ..core.errors import Notice
-from ..core.wishes import NO_WISHES, Wishes, described
+from ..core.wishes import NO_WISHES, Wishes
 from ..models.pack import Pack
 from ..models.spa_vae.conditions import lengths
 from ..models.spa_vae.model import Decoded
@@ -19,7 +17,7 @@ from . import joinery, wishing
 
 # Each round draws so many latents for a seed that has no piece yet, and takes one whose lengths are so near
 # to the wished ones, as the logarithm of their ratio. The last resize makes them exact.
-_ROUNDS = ((1, 0.1), (2, 0.15), (5, np.inf), (16, np.inf))
+_ROUNDS = ((1, 0.1), (2, 0.15), (5, np.inf), (24, np.inf))
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
 
 
@@ -29,20 +27,19 @@ def draw_pieces(
     """Each round is one batch, for all the seeds that have no sound piece yet."""
     model = pack.generator
     randoms = [np.random.default_rng([seed, zlib.crc32(category.encode())]) for seed in seeds]
-    found: dict[int, Assembly] = {}
+    choices = [joinery.FirstSound() for _ in seeds]
     for count, slack in _ROUNDS:
-        if not (waiting := [row for row in range(len(seeds)) if row not in found]):
+        if not (waiting := [row for row, choice in enumerate(choices) if not choice.found]):
             break
         noise = np.vstack([randoms[row].normal(size=(count, model.config.latent)) for row in waiting])
         codes = model.sample_codes(to_tensor(noise, model), [category] * len(noise), wishes=wishes)
         batch = Batch(codes, category, pack, wishes)
         for row, drawn in zip(waiting, np.arange(len(noise)).reshape(-1, count), strict=True):
             drawn = drawn[batch.distortions[drawn].argsort(kind="stable")]
-            if piece := next(batch.sound_pieces(drawn[batch.distortions[drawn] <= slack]), None):
-                found[row] = piece
-            elif count == _ROUNDS[-1][0]:
-                found[row] = batch.last_resort(drawn)
-    return [found[row] for row in range(len(seeds))]
+            choice = choices[row].among(batch.wished_pieces(drawn[batch.distortions[drawn] <= slack]))
+            if count == _ROUNDS[-1][0] and not choice.found:
+                wishing.report_misses(choice.among(batch.pieces(drawn)).piece, wishes, model)
+    return [choice.piece for choice in choices]
 
 
 class Batch:
@@ -73,20 +70,10 @@ class Batch:
         rows = np.arange(len(self._codes)) if rows is None else rows
         return map(self._piece, rows[np.lexsort([self._doubts[rows], self._unwished[rows]])])
 
-    def sound_pieces(self, rows: Indices) -> Iterator[Assembly]:
-        """Only those that leave nothing to be desired."""
+    def wished_pieces(self, rows: Indices) -> Iterator[Assembly]:
+        """Only those that meet every wish and have no undecided part."""
         pieces = self.pieces(rows[(self._doubts[rows] == 0) & ~self._unwished[rows]])
-        return (
-            piece
-            for piece in pieces
-            if wishing.has_its_parts(piece, self._wishes) and joinery.is_sound(piece)
-        )
-
-    def last_resort(self, rows: Indices) -> Assembly:
-        piece = joinery.FirstSound().among(self.pieces(rows)).piece
-        if self._unwished[rows].all() or not wishing.has_its_parts(piece, self._wishes):
-            warnings.warn(f"A piece may miss some of its wishes: {described(self._wishes)}.", Notice, 2)
-        return piece
+        return (piece for piece in pieces if wishing.has_its_parts(piece, self._wishes))
 
 
 def _margins(decoded: Decoded) -> Floats:

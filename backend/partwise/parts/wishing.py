@@ -1,7 +1,6 @@
 """Wishes and pieces: which of them a pack can follow, which a draw meets, and the exact sizes."""
 
 import warnings
-from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
@@ -13,6 +12,7 @@ from ..core.resizing import resized_or_refused
 from ..core.wishes import FEATURES, NO_WISHES, Wishes, phrase, satisfies
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.prior import WishedPrior
+from ..models.tensors import to_tensor
 from .joinery import rejoined
 from .tidying import tidied
 
@@ -57,6 +57,16 @@ def has_its_parts(piece: Assembly, wishes: Wishes) -> bool:
     return all(satisfies(counts[name], wish) for name, wish in wishes.given().items() if name in counts)
 
 
+def report_misses(piece: Assembly, wishes: Wishes, model: SpaVae) -> None:
+    assert piece.latent
+    (own,) = features(model, to_tensor(piece.latent.code[None], model))
+    alone = {name: Wishes(**{name: wish}) for name, wish in wishes.given().items()}
+    missed = [name for name, wish in alone.items() if not (meets(own, wish) and has_its_parts(piece, wish))]
+    if missed:
+        words = ", ".join(phrase(name, getattr(wishes, name)) for name in missed)
+        warnings.warn(f"A {piece.category} misses these wishes: {words}. Try another seed.", Notice, 2)
+
+
 def exact(piece: Assembly, wishes: Wishes) -> Assembly:
     """Resized to the wished lengths. A round or square top stays so."""
     size = np.array([wishes.width or 0, wishes.depth or 0, wishes.height or 0], float)
@@ -68,7 +78,7 @@ def exact(piece: Assembly, wishes: Wishes) -> Assembly:
     lacking = {"seat_height": "Seat", "mattress": "Mattress"}
     for name in (name for name, role in lacking.items() if getattr(wishes, name) and role not in piece.roles):
         warnings.warn(f"This {piece.category} has no {lacking[name].lower()} to give a size.", Notice, 2)
-        wishes = replace(wishes, **{name: None})
+        wishes = wishes.without(name)
     return tidied(rejoined(resized_or_refused(piece, size, wishes.seat_height or 0, wishes.mattress), piece))
 
 

@@ -138,7 +138,8 @@ def _shell(s: Sketch) -> _Chair:
     base = s.choose("base", {"legs": 6, "sled": 1, "cantilever": 1.3, "pedestal": 1.3, "star": 1})
     slope = s.maybe(0.6 * (base != "cantilever"), 0.03, 0.16)
     legs = partial(_bare_legs, stance=s.pick({"splayed": 3, "": 1}))
-    support = {"legs": legs, "cantilever": supports.folded_sheet}.get(base, supports.BASES[base])
+    special: dict[str, Support] = {"legs": legs, "cantilever": supports.folded_sheet}
+    support = special.get(base, supports.BASES[base])
     return _Chair(support, {backs.shell: 4, backs.slab: 2, backs.pad: 0.5}, s.between(0.016, 0.034), ROUND,
                   arms=0.28, padding=0.25, width=(0.4, 0.66), back=(0.2, 0.56), lean=(0.03, 0.36),
                   slope=slope, outline=(0.2, 0.6))  # fmt: skip

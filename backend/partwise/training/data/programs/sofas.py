@@ -77,9 +77,9 @@ def sofa(s: Sketch) -> None:
     else:
         _straight(s, body, 1 if s.chance(0.15) else seats)
     if body.arm and seats > 1 and family != "corner" and s.chance(0.35):
-        size = s.between(0.34, 0.44)
-        at = body.x - 0.21, body.y - body.back - body.cushion - 0.1, body.seat + 0.42 * size
-        s.box("Pillow", at, (size, 0.13, size), axis="y", edges=ROUND, outline=0.35, lean=0.35, turn=-0.45)
+        side = s.between(0.34, 0.44)
+        at = body.x - 0.21, body.y - body.back - body.cushion - 0.1, body.seat + 0.42 * side
+        s.box("Pillow", at, (side, 0.13, side), axis="y", edges=ROUND, outline=0.35, lean=0.35, turn=-0.45)
 
 
 def _body(s: Sketch, x: float, y: float, top: float, arm: float) -> _Body:

@@ -12,7 +12,7 @@ def moulded_chair(s: Sketch) -> None:
     x, y, z = s.between(0.2, 0.33), s.between(0.2, 0.3), s.between(0.33, 0.5) + s.maybe(0.1, 0.1, 0.3)
     sheet = s.between(0.008, 0.025) + s.maybe(0.5, 0.01, 0.07)
     s.pick({_profile: 3, _bucket: 2})(s, x, y, z, sheet)
-    bases = {
+    bases: dict[supports.Support, float] = {
         supports.four_legs: 4, supports.sled: 2, supports.cantilever: 2,
         supports.casters: 3, supports.star: 1.0, supports.pedestal: 1,
     }  # fmt: skip
