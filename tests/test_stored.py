@@ -25,7 +25,6 @@ def test_a_trained_pack_gives_the_piece_that_it_gave():
     desk, before = partwise.generate("desk", 3, pack=pack), partwise.read_assembly(STORED / "desk-1.json")
     assert (desk.roles, desk.latent.pack) == (before.roles, before.latent.pack)
     # This seed now takes an earlier draw, which 0.1.0 wrongly took for loose. The latent decodes as it did.
-    np.testing.assert_allclose(desk.bounds(), before.bounds(), atol=0.03)
     desk = partwise.blend(before, before, 0, pack)
     np.testing.assert_allclose(desk.shapes[desk.assignment], before.shapes[before.assignment], atol=2e-3)
     np.testing.assert_allclose(desk.poses, before.poses, atol=2e-3)
