@@ -3,7 +3,8 @@
 import colorsys
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -60,9 +61,11 @@ def _add_maps(material: bpy.types.Material, look: shading.Shading) -> None:
     mapping = add("Mapping", 4, 1, add("TexCoord", 5, 1, None).outputs["UV"])
     mapping.inputs["Scale"].default_value = (1 / tiles.size[0], 1 / tiles.size[1], 1)
 
-    def picture(name: str, pixels: arrays.Colours, row: int) -> bpy.types.NodeSocket:
+    def picture(name: str, row: int) -> bpy.types.NodeSocket:
         node, full_name = add("TexImage", 3, row, mapping.outputs[0]), f"Partwise {look.pattern} {name}"
-        node.image = bpy.data.images.get((full_name, None)) or _image(full_name, pixels, is_data=row > 0)
+        node.image = bpy.data.images.get((full_name, None)) or _image(
+            full_name, _encoded(look.pattern)[name], row > 0
+        )
         return node.outputs["Color"]
 
     if tiles.colour is not None:
@@ -70,17 +73,29 @@ def _add_maps(material: bpy.types.Material, look: shading.Shading) -> None:
         tint.label, tint.data_type, tint.blend_type = "Colour", "RGBA", "MULTIPLY"
         first, second = (socket for socket in tint.inputs if socket.type == "RGBA")
         tint.inputs[0].default_value, second.default_value = 1, (*look.colour, 1)
-        tree.links.new(picture("colour", tiles.colour, 0), first)
+        tree.links.new(picture("colour", 0), first)
         tree.links.new(
             next(socket for socket in tint.outputs if socket.type == "RGBA"), shader.inputs["Base Color"]
         )
-    rough = add(
-        "Math", 1, 1, add("SeparateColor", 2, 1, picture("surface", tiles.surface, 1)).outputs["Green"]
-    )
+    rough = add("Math", 1, 1, add("SeparateColor", 2, 1, picture("surface", 1)).outputs["Green"])
     rough.operation, rough.inputs[1].default_value = "MULTIPLY", look.roughness
     tree.links.new(rough.outputs[0], shader.inputs["Roughness"])
-    bumps = add("NormalMap", 1, 2, picture("normal", tiles.normal, 2), "Color")
+    bumps = add("NormalMap", 1, 2, picture("normal", 2), "Color")
     tree.links.new(bumps.outputs[0], shader.inputs["Normal"])
+
+
+def prepare() -> Iterator[str]:
+    """Draws one pattern at each step, so that the first piece in that material need not wait for it."""
+    for pattern in shading.PATTERNS:
+        _encoded(pattern)
+        yield pattern
+
+
+@cache
+def _encoded(pattern: str) -> dict[str, bytes]:
+    tiles = shading.maps(pattern)
+    named = {"colour": tiles.colour, "surface": tiles.surface, "normal": tiles.normal}
+    return {name: _png(pixels) for name, pixels in named.items() if pixels is not None}
 
 
 def finish_of(material: bpy.types.Material | None) -> finishes.Finish:
@@ -119,14 +134,14 @@ def plain(name: str, colour: Colour, roughness: float = 0.7, metallic: float = 0
 
 def textured(name: str, pixels: arrays.Colours) -> bpy.types.Material:
     material = plain(name, CLAY)
-    _colour_from(material, "ShaderNodeTexImage").image = _image(name, pixels)
+    _colour_from(material, "ShaderNodeTexImage").image = _image(name, _png(pixels))
     return material
 
 
-def _image(name: str, pixels: arrays.Colours, is_data: bool = False) -> bpy.types.Image:
+def _image(name: str, png: bytes, is_data: bool = False) -> bpy.types.Image:
     """It is packed into the .blend file."""
-    image, data = bpy.data.images.new(name, 1, 1, is_data=is_data), _png(pixels)
-    image.pack(data=data, data_len=len(data))
+    image = bpy.data.images.new(name, 1, 1, is_data=is_data)
+    image.pack(data=png, data_len=len(png))
     image.source = "FILE"
     return image
 

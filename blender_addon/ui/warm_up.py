@@ -5,8 +5,11 @@ from contextlib import suppress
 import bpy
 
 from ..backend import link
+from ..scene import materials
 from ..shared import errors
 from . import redraw
+
+_patterns = materials.prepare()
 
 
 def request() -> None:
@@ -21,7 +24,10 @@ def stop() -> None:
 
 def _tick() -> float | None:
     with suppress(errors.PartwiseError):  # the first click will say what is wrong
-        if link.running_job() or not (link.examination or link.examine()).finished():
+        if link.running_job():
             return 0.3
+        examination = link.examination or link.examine()
+        if next(_patterns, None) or not examination.finished():
+            return 0.15
         redraw()
     return None

@@ -13,13 +13,14 @@ from .covers import draped
 from .finishes import BARE, SOFT, Finish
 from .handles import handle
 from .mesh import Mesh
-from .superquadric import BEND, EXPONENTS, SIZE, deform, tessellate, undeform
+from .superquadric import BEND, EXPONENTS, SIZE, TAPER, deform, tessellate, undeform
 from .upholstery import STUFFINGS, is_roll, stuffed
 
 STUFFED = (*STUFFINGS, "cover")
 _BEVEL = 0.002  # its radius, in metres
 _HANDLE = 0.03  # metres: the most that a handle's half length stands out of a door
 _BARE_HALF = 0.6  # a bare part is bevelled as if it were twice so long
+_SIDES = 5 * np.arange(6)[:, None]  # each of a part's sides shows another place in the pattern
 _STUFFED_ROLES = {
     "Seat": "seat", "Back": "seat", "Headboard": "seat", "Arm": "bolster", "Cushion": "cushion",
     "Pillow": "pillow", "Mattress": "mattress", "Cover": "cover",
@@ -106,8 +107,10 @@ def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
     else:
         straight = _bare(shape, resolution) if detail.style == BARE else _hard(shape, detail, resolution)
     sides = straight.box_sides((1, 1, 0.02) if detail.style in _TURNINGS else (1, 1, 1))
-    places = np.outer(detail.grain + 5 * np.arange(6), (0.618, 0.2347)) % 1.5
-    uvs = straight.box_uvs(sides) + places[sides, None]
+    places = (detail.grain + _SIDES) * (0.618, 0.2347) % 1.5
+    uvs = straight.box_uvs(sides) + places.take(sides, axis=0)[:, None]
+    if not shape[TAPER.start :].any():
+        return Surface(straight, uvs, sides)
     return Surface(Mesh(np.column_stack(deform(shape, *straight.vertices.T)), straight.faces), uvs, sides)
 
 
@@ -126,8 +129,10 @@ def _hard(shape: Floats, detail: Detail, resolution: float) -> Mesh:
     outline = rings.outline(halves[:2], rings.corner(halves[:2], section, _BEVEL, resolution))
     upper = rings.edge(halves, rings.corner(halves, profile, _BEVEL, resolution, most=8))
     bent = math.ceil(resolution * (1 + 9 * math.sqrt(abs(shape[BEND])))) if abs(shape[BEND]) > 0.005 else 0
-    shares, widths = np.linspace(0, 1, bent + 2)[1:-1], np.ones(bent)
     turned = detail.style in _TURNINGS and resolution >= 1
+    if not bent and not turned:
+        return rings.stacked(outline, halves, upper)
+    shares, widths = np.linspace(0, 1, bent + 2)[1:-1], np.ones(bent)
     if turned:
         shares, widths = np.array(_TURNINGS[detail.style]).T
     heights = upper[0, 2] * (1 - 2 * shares) * detail.side

@@ -69,8 +69,8 @@ class Mesh(NamedTuple):
 
         U follows the longer side, as the grain of wood does.
         """
-        by_length = np.argsort(-np.ptp(self.vertices, axis=0), kind="stable")
-        others = np.array([by_length[by_length != axis] for axis in range(3)])
+        by_length = np.argsort(-np.ptp(self.vertices.T.copy(), axis=1), kind="stable").tolist()
+        others = [[other for other in by_length if other != axis] for axis in range(3)]
         facing = np.abs(self.area_vectors()).argmax(axis=1) if sides is None else sides % 3
         return self.vertices[:, others].reshape(-1, 2).take(3 * self.faces + facing[:, None], axis=0)
 

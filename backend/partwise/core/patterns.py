@@ -8,6 +8,8 @@ import numpy as np
 
 from .arrays import Floats
 
+_FEW = 100  # rows, up to which a product of matrices stretches them quickest
+
 
 class Pattern(NamedTuple):
     """Arrays are (rows, columns), and U runs along a row. Each side meets the opposite one."""
@@ -28,7 +30,8 @@ class _Noise:
         """With so many bumps along U and along V."""
         values = self.random.standard_normal((across, along), np.float32)
         values = _stretched(_stretched(values.T, self.columns).T, self.rows)
-        return (values - values.mean()) / values.std()
+        some = values[::3, ::3]
+        return (values - some.mean()) * (1 / some.std())
 
     def clouds(self, largest: int, octaves: int, falloff: float = 0.55) -> Floats:
         return (
@@ -59,11 +62,16 @@ def _stretched(values: Floats, count: int) -> Floats:
     places = np.arange(count, dtype=np.float32) * len(values) / count
     rows, t = places.astype(int), (places % 1)[:, None]
     weights = (1 - t) ** 3, 3 * t**3 - 6 * t**2 + 4, 1 + 3 * (t + t**2 - t**3), t**3
-    return sum(w * values.take(rows + n, axis=0, mode="wrap") for n, w in enumerate(weights))
+    if len(values) > _FEW:
+        return sum(w * values.take(rows + n, axis=0, mode="wrap") for n, w in enumerate(weights))
+    spline = np.zeros((count, len(values)), np.float32)
+    for n, weight in enumerate(weights):
+        spline[np.arange(count), (rows + n) % len(values)] += weight[:, 0]
+    return spline @ values
 
 
 def _tinted(darkness: Floats, tint: tuple[float, float, float] = (1, 1, 1)) -> Floats:
-    return np.exp(-darkness[..., None] * np.array(tint, np.float32))
+    return np.dstack([np.exp(-share * darkness) for share in tint])
 
 
 def _wood(ring: float, rings: float, pores: float, streaks: float, seed: int) -> Pattern:
@@ -78,8 +86,9 @@ def _wood(ring: float, rings: float, pores: float, streaks: float, seed: int) ->
     radius = np.hypot(across + 0.0022 * noise(5, 8), below) + 0.0005 * noise(9, 36) + 0.00013 * noise(40, 300)
     years = radius / ring + 7 * board.astype(np.float32)
     years += 0.5 * np.sin(0.9 * years) + 0.3 * np.sin(0.37 * years)  # some years were better
-    season = years % 1
-    late = np.minimum(season**2.5, 7 * (1 - season)) * (1 + 0.4 * np.sin(1.7 * np.floor(years)))
+    year = np.floor(years)
+    season = years - year
+    late = np.minimum(season**2 * np.sqrt(season), 7 * (1 - season)) * (1 + 0.4 * np.sin(1.7 * year))
     open_pores = (noise(110, 1024) + 1.6 * late - 1.1).clip(0, 1.5)
     fibres = 0.7 * noise(7, 420) + 0.7 * noise(4, 70) + 0.7 * noise(3, 14)
     darkness = rings * late + pores * open_pores + streaks * fibres + 0.09 * tone

@@ -53,7 +53,7 @@ def maps(pattern: str) -> Maps:
     if shade is not None:
         # As bright as it can be, since a factor only darkens.
         shade = (shade / np.quantile(shade[::5, ::3], 0.97, axis=(0, 1)).astype(np.float32)).clip(0, 1)
-        colour = from_linear(np.arange(_LEVELS + 1) / _LEVELS)[(shade * _LEVELS).astype(np.int16)]
+        colour = from_linear(np.arange(_LEVELS + 1) / _LEVELS).take((shade * _LEVELS).astype(np.intp))
         mean_colour = shade[::5, ::3].mean(axis=(0, 1), dtype=float)
     roughness = roughness / roughness.max()
     surface = np.full((*roughness.shape, 3), 255, np.uint8)
