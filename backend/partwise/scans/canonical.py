@@ -31,7 +31,7 @@ def canonical_shape(shape: Mesh, up: str | Floats, random: np.random.Generator) 
         mesh = faced.moved(placing)
         sample = resample(mesh.sample(4000, random), 4000, random)
     else:
-        scan = Survey(surface_points(Capture(mesh)).mesh.vertices, up).as_given()
+        scan = Survey(surface_points(Capture(mesh)).mesh.vertices, up).as_given
         mesh, placing, sample = Mesh.cloud(scan.even), scan.to_upright, scan.sample[:4000]
     _require_one_object(sample)
     turn = rotation(Z, -symmetric_heading(sample))

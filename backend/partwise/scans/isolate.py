@@ -12,7 +12,7 @@ from ..models.frame_finder import VERDICTS, FrameFinder
 from ..models.pack import Pack
 from ..models.tensors import to_array
 from .frames import ask, off_square
-from .glance import glance
+from .glance import Impression, glance
 from .picking import pick
 from .scan import Scan
 from .survey import Survey, study
@@ -27,34 +27,38 @@ def isolate(points: Floats, up: str | None, at: Floats | None, force: bool, pack
     studied = study(points)
     _require_depth(Scan(studied[::10], np.eye(4)))
     first = glance(studied, up, pack.glancer)
-    # The glancer knows only furniture, and a user's pack may have learned other things.
-    knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
-    is_surrounded, seen_up = (
-        at is not None or first.scenes["surroundings"] > _SURROUNDED,
-        first.levelling[2, :3],
-    )
-    is_turned = up is None and seen_up[2] < _TURNED
-    # On its head, a desk looks like cabinets on a floor. A piece that stands as it is given stays so.
-    least = _CONVINCING if is_surrounded else _FINE
-    if (
-        is_turned
-        and at is None
-        and _is_upright(Survey(points, "z", studied).as_given(), least, pack.frame_finder)
-    ):
-        is_turned = is_surrounded = False
-    if is_surrounded and (picked := pick(points, studied, first, at, force, pack)):
-        return picked
-    survey = Survey(points, seen_up if is_turned else up or "z", studied)
-    # Things that stand far apart on a floor are easily taken for one at a glance.
-    is_open = not is_surrounded and max(first.scenes.values()) < _SURE
-    if is_open and survey.as_given().ground and (picked := pick(points, studied, first, None, force, pack)):
+    survey, may_be_surrounded = _oriented(points, studied, up, first, at is not None, pack.frame_finder)
+    if may_be_surrounded and (picked := pick(points, studied, first, at, force, pack)):
         return picked
     scan, is_upright = _best_reading(survey, up is not None, pack.frame_finder)
+    # The glancer knows only furniture, and a user's pack may have learned other things.
+    knows_more = not set(pack.completer.config.categories) <= set(FURNITURE)
     if not force and first.scenes["no furniture"] > _SURE and not (knows_more and is_upright):
         raise Doubt(
             "This does not look like a piece of furniture. If it is tilted, turn it or state its up axis."
         )
     return replace(scan, kind="" if knows_more else FURNITURE[first.kinds.argmax()])
+
+
+def _oriented(
+    points: Floats,
+    studied: Floats,
+    up: str | None,
+    first: Impression,
+    is_pointed_at: bool,
+    model: FrameFinder,
+) -> tuple[Survey, bool]:
+    """The scan the right way up, and whether a piece should be looked for among others in it."""
+    survey, seen_up = Survey(points, up or "z", studied), first.levelling[2, :3]
+    is_surrounded = is_pointed_at or first.scenes["surroundings"] > _SURROUNDED
+    if up is None and seen_up[2] < _TURNED:
+        # On its head, a desk looks like cabinets on a floor. A piece that stands as it is given stays so.
+        if not is_pointed_at and _is_upright(survey.as_given, _CONVINCING if is_surrounded else _FINE, model):
+            is_surrounded = False
+        else:
+            survey = Survey(points, seen_up, studied)
+    # Things that stand far apart on a floor are easily taken for one at a glance.
+    return survey, is_surrounded or (max(first.scenes.values()) < _SURE and bool(survey.as_given.ground))
 
 
 def _require_depth(scan: Scan) -> None:
@@ -64,7 +68,7 @@ def _require_depth(scan: Scan) -> None:
 
 def _best_reading(survey: Survey, up_is_known: bool, model: FrameFinder) -> tuple[Scan, bool]:
     """Of a lone piece; and whether the frame finder sees an upright piece in it."""
-    plain = survey.as_given()
+    plain = survey.as_given
     _require_depth(plain)
     if (
         plain.ground

@@ -1,6 +1,7 @@
 """A scan's points, and the floor that a lone piece may stand on."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -25,10 +26,13 @@ class Survey:
     def __init__(self, points: Floats, up: str | Floats, studied: Floats | None = None) -> None:
         self._points, self._turn = points, upright(up)
         self._studied = study(points) if studied is None else studied
-        found = floors(apply(self._turn, self._studied), np.random.default_rng(0))
-        self._level = [floor.is_level for floor in found]
-        self._planes = [floor._replace(normal=floor.normal @ self._turn[:3, :3]) for floor in found]
 
+    @cached_property
+    def _planes(self) -> list[Floor]:
+        """In upright coordinates."""
+        return floors(apply(self._turn, self._studied), np.random.default_rng(0))
+
+    @cached_property
     def as_given(self) -> Scan:
         """The plain reading: up is as stated, and only an unmistakable floor is one."""
         floor = next(self._floors(level=True), None)
@@ -44,9 +48,9 @@ class Survey:
         )
 
     def _floors(self, level: bool) -> Iterator[Floor]:
-        return (
-            floor for floor, is_level in zip(self._planes, self._level, strict=True) if is_level or not level
-        )
+        for floor in self._planes:
+            if floor.is_level or not level:
+                yield floor._replace(normal=floor.normal @ self._turn[:3, :3])
 
     def _standing_on(self, floor: Floor) -> Scan | None:
         clear = self._points[floor.clears(self._points)]
