@@ -76,6 +76,18 @@ def test_a_hidden_part_looks_like_its_twin_and_a_hidden_face_like_its_part():
     assert surface.textures[0].uvs.shape == (len(surface.mesh.faces), 3, 2)
 
 
+def test_a_highlight_stays_where_it_was_seen_and_is_not_mirrored():
+    board = Assembly(
+        "", np.array([[0.4, 0.3, 0.05, 0.05, 0.05, 0, 0, 0]]), np.eye(4)[None], np.zeros(1, int), ("Top",)
+    )
+    points = points_on(board.mesh())
+    points = points[(points[:, 0] > 0) & (points[:, 2] > 0.045)]
+    shines = np.linalg.norm(points[:, :2] - (0.2, 0), axis=1, keepdims=True) < 0.08
+    _, texels = textured(board.mesh(), points, np.where(shines, 255, (90, 50, 20)).astype(np.uint8), board)
+    bright = texels.mesh.vertices[texels.colours[:, 2] > 60]
+    assert np.linalg.norm(bright - (0.2, 0, 0.05), axis=1).max() == pytest.approx(0.08, abs=0.025)
+
+
 def test_a_box_is_shaded_with_sharp_edges():
     import trimesh
 

@@ -24,6 +24,10 @@ _BLOCK = 4096  # texels that are held against all parts at once
 _SPARSE = 8000  # points
 _SURE = 0.9  # a texel that is so well seen borrows nothing
 _LEAST_SEEN = 12  # texels that tell a shape's colour
+_PATTERN, _NOISE = (
+    0.75,
+    10,
+)  # this share of a shape's colours is its own, and so are those so many levels beyond
 
 
 def unwrapped(mesh: Mesh) -> Capture:
@@ -86,6 +90,8 @@ class _Source:
         self.points, self.colours = points.astype(np.float32), colours.astype(np.float32)
         self._tree, self.grid = tree(points), _Grid(box)
         self.spacing = max(spacing(self._tree, np.random.default_rng(0)), 1e-4) if len(points) > 9 else _CELL
+        if 9 < len(points) <= _SPARSE:  # where one point in the floor's or the wall's colour makes a blotch
+            self.colours = np.median(self.colours[self._tree.query(points, 9)[1]], axis=1)
         held = self.grid.sums(points, np.ones((len(points), 1)))[0] > 0
         self._near = scipy.ndimage.maximum_filter(held, 3).ravel()
 
@@ -94,10 +100,10 @@ class _Source:
         colours, seen = np.zeros((len(points), 3), np.float32), np.zeros(len(points), np.float32)
         asked = np.flatnonzero(self._near[self.grid.cells(points)])
         # Few points, each by itself, would show as a mosaic.
-        ranks = range(1, 2 if len(self.points) > _SPARSE else 5)
+        ranks = range(1, 2 if len(self.points) > _SPARSE else 7)
         gaps, nearest = self._tree.query(points[asked], ranks, eps=0.8, distance_upper_bound=_REACH * 1.5)
         asked, gaps, nearest = (values[np.isfinite(gaps[:, 0])] for values in (asked, gaps, nearest))
-        weights = np.exp((gaps[:, :1] ** 2 - gaps**2) / self.spacing**2).astype(np.float32)
+        weights = np.exp((gaps[:, :1] ** 2 - gaps**2) / (2 * self.spacing**2)).astype(np.float32)
         mixed = np.einsum("nk,nkc->nc", weights, self.colours.take(nearest, axis=0, mode="clip"))
         colours[asked] = mixed / weights.sum(axis=1, keepdims=True)
         offsets = self.points[nearest[:, 0]] - points[asked]
@@ -112,26 +118,33 @@ def _paint(
     points: Floats, normals: Floats, owners: Indices, source: _Source, parts: Assembly | None
 ) -> Colours:
     colours, seen = source.look(points, normals)
+    shapes = parts.assignment[owners] if parts else owners
+    usual, tolerances = (v[shapes] for v in _usual_colours(colours, seen, shapes, source, parts))
+    telling = seen * _typical(colours - usual, tolerances)
+    departures = np.column_stack([(colours - usual) * telling[:, None], telling])
     colours *= seen[:, None]
     for matrices in _likenesses(parts, np.bincount(owners, seen, len(parts.poses) if parts else 1)):
         wanting = np.flatnonzero((seen < _SURE) & (matrices != np.eye(4)).any(axis=(1, 2))[owners])
         own = matrices[:, :3].astype(np.float32)[owners[wanting]]
         there = np.einsum("nij,nj->ni", own[..., :3], points[wanting]) + own[..., 3]
         borrowed, trust = source.look(there, np.einsum("nij,nj->ni", own[..., :3], normals[wanting]))
-        trust *= 1 - seen[wanting]
+        trust *= (1 - seen[wanting]) * _typical(borrowed - usual[wanting], tolerances[wanting])
+        departures[wanting] += trust[:, None] * np.pad(
+            borrowed - usual[wanting], ((0, 0), (0, 1)), constant_values=1
+        )
         colours[wanting] += trust[:, None] * borrowed
         seen[wanting] += trust
     wanting = np.flatnonzero(seen < 1)
-    shapes = parts.assignment[owners] if parts else owners
-    usual = _usual_colours(colours, seen, shapes, source, parts)[shapes]
     # Near what was seen, the usual colour takes on its tint, so that the two meet without a seam.
     some = slice(None, None, len(points) // 15_000 + 1)
-    tints = source.grid.sums(
-        points[some], np.column_stack([(colours - seen[:, None] * usual)[some], seen[some]])
-    )
-    tints = source.grid.at(_spread(tints), points[wanting])
+    tints = source.grid.at(_spread(source.grid.sums(points[some], departures[some])), points[wanting])
     colours[wanting] += (1 - seen[wanting, None]) * (usual[wanting] + tints)
     return colours.clip(0, 255).round().astype(np.uint8)
+
+
+def _typical(departures: Floats, tolerances: Floats) -> Floats:
+    """1 for a shape's own pattern, and 0 for a highlight, a shadow or clutter, which must not be repeated."""
+    return (2 - np.einsum("ij,ij->i", departures, departures) ** 0.5 / tolerances).clip(0, 1)
 
 
 def _spread(sums: Floats) -> Floats:
@@ -172,18 +185,24 @@ def _likenesses(parts: Assembly | None, seen: Floats) -> Iterator[Floats]:
 
 
 def _usual_colours(
-    sums: Floats, seen: Floats, shapes: Indices, source: _Source, parts: Assembly | None
-) -> Floats:
-    """(shapes, 3). One that was not seen takes the colour of its role, or else of the whole scan."""
+    colours: Floats, seen: Floats, shapes: Indices, source: _Source, parts: Assembly | None
+) -> tuple[Floats, Floats]:
+    """(shapes, 3), and how far from that each one's own colours go.
+
+    One that was not seen takes after its role, or else after what was seen nearest to it.
+    """
     sure = np.flatnonzero(seen > _SURE)
     sure = sure[:: len(sure) // 6000 + 1]
-    colours, shapes = sums[sure] / seen[sure, None], shapes[sure]
-    roles, usual = np.array(parts.shape_roles() if parts else [""]), []
+    colours, some = colours[sure], slice(None, None, len(source.points) // 2000 + 1)
+    roles, usual, deviations = np.array(parts.shape_roles() if parts else [""]), [], []
     for shape, role in enumerate(roles):
-        groups = (
-            colours[shapes == shape],
-            colours[roles[shapes] == role],
-            source.colours[:: len(source.colours) // 2000 + 1],
-        )
-        usual.append(next((g for g in groups if len(g) >= _LEAST_SEEN), groups[-1]).mean(axis=0))
-    return np.array(usual, np.float32)
+        own = colours[shapes[sure] == shape]
+        if len(own) < _LEAST_SEEN:
+            own = colours[roles[shapes[sure]] == role]
+        if len(own) < _LEAST_SEEN:
+            middle = parts.poses[parts.assignment == shape][0, :3, 3] if parts else np.zeros(3)
+            gaps = np.linalg.norm(source.points[some] - middle, axis=1)
+            own = source.colours[some][gaps <= np.quantile(gaps, 0.15)]
+        usual.append(np.median(own, axis=0))
+        deviations.append(np.quantile(np.linalg.norm(own - usual[-1], axis=1), _PATTERN))
+    return np.array(usual, np.float32), np.array(deviations, np.float32) + _NOISE
