@@ -159,6 +159,8 @@ def _opposite(claims: list[Claim] | None, category: str, family: str | None) -> 
         return [Claim(name, not value)]
     if value in (ANY, SOME) and len(claims) == 1:
         return [Claim(name, 0 if value == SOME else "none")]
+    if (category, name) == ("sofa", "family") and value in ("corner", "chaise"):
+        return [Claim(name, "straight", "guess")]
     if name in ("base", "top", "back"):
         return [Claim(name, other, "guess") for other in options(category, name, family) if other != value]
     return None

@@ -10,7 +10,7 @@ from ..errors import PartwiseError
 from ..finishes import SOFT
 from ..options import FURNITURE
 from ..wishes import Wishes, described
-from . import comparatives, looks, measures, typos, vocabulary
+from . import comparatives, looks, measures, paraphrases, typos, vocabulary
 from .clauses import Said, clauses
 from .settling import settle
 from .vocabulary import Claim, Term
@@ -65,6 +65,7 @@ def read(
     words = with_digits(
         [each for word in typed for each in (tokens(mended[word]) if word in mended else [word])]
     )
+    words = paraphrases.plainly(words)
     if present:
         words = comparatives.made_absolute(words, str(category), present)
     words, lengths = measures.extract(words)

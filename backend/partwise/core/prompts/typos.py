@@ -7,7 +7,17 @@ from . import comparatives, measures, vocabulary
 from .words import NUMBERS
 
 _SHORTEST, _LONG = 4, 8  # letters: shorter words are too alike, and a long one may have two slips
-_KNOWN = {*measures.WORDS, *comparatives.WORDS, *NUMBERS, "point", "dozen", "half", "pair", "couple"}
+_KNOWN = {
+    *measures.WORDS,
+    *comparatives.WORDS,
+    *NUMBERS,
+    "point",
+    "dozen",
+    "half",
+    "pair",
+    "couple",
+    "radius",
+}
 
 
 def mended(word: str) -> str:
