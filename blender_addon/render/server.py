@@ -130,6 +130,8 @@ class Renderer:
         eevee = "BLENDER_EEVEE" if bpy.app.version >= (5,) else "BLENDER_EEVEE_NEXT"
         scene.render.engine = {"cycles": "CYCLES", "eevee": eevee, "workbench": "BLENDER_WORKBENCH"}[engine]
         studio.set_samples(scene, self._settings["samples"], self._settings["denoise"])
+        if self._look["quick"]:
+            studio.set_quick(scene)
         image = _set_format(scene, "PNG", "IMAGE")
         image.color_mode, image.color_depth = "RGBA" if scene.render.film_transparent else "RGB", "8"
         return self._render("picture.png")

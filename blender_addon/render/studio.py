@@ -13,6 +13,7 @@ from ..scene import materials, objects
 from ..shared import arrays, mesh, transforms, viewpoints
 
 _GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
+_QUICK_SAMPLES = 4
 
 
 class Studio:
@@ -64,6 +65,12 @@ def set_samples(scene: bpy.types.Scene, samples: int, denoise: bool) -> None:
 
     scene.cycles.use_denoising = denoise and _cycles.with_openimagedenoise
     scene.cycles.samples = samples if scene.cycles.use_denoising == denoise else 4 * samples
+
+
+def set_quick(scene: bpy.types.Scene) -> None:
+    """The studio's light is so even that the denoiser makes nearly the same picture of a few samples."""
+    if scene.cycles.use_denoising:
+        scene.cycles.samples, scene.cycles.denoising_quality = _QUICK_SAMPLES, "FAST"
 
 
 def use_a_gpu(scene: bpy.types.Scene) -> None:

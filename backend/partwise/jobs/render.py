@@ -55,9 +55,8 @@ def render(
     if not scheduler:
         blender_command(blender)
     threads = max(1, (os.cpu_count() or 1) // workers) if workers > 1 else 0
-    order = render_item.Order(
-        uuid.uuid4().hex, spec.model_copy(update={table: [] for table in SUBJECTS}), blender, threads, device
-    )
+    look = spec.model_copy(update={table: [] for table in SUBJECTS})
+    order = render_item.Order(uuid.uuid4().hex, look, blender, threads, device, spec.is_quick)
     with _alone_in(out), ExitStack() as stack:
         executor = stack.enter_context(_cluster(scheduler, order) if scheduler else _local(workers, order))
         if spec.render.stage:

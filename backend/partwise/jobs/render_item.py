@@ -40,6 +40,7 @@ class Order(NamedTuple):
     blender: Path | None
     threads: int  # for each Blender; 0 is all
     device: str = ""  # for the models; empty is the best that works
+    quick: bool = False  # see Spec.is_quick
 
 
 class Outcome(NamedTuple):
@@ -79,7 +80,8 @@ def _pool_for(order: Order) -> BlenderPool:
     with _lock:
         if order.run not in _pools:
             look = order.spec.model_dump(mode="json", include={"material", "light", "render", "camera"})
-            _pools[order.run] = BlenderPool(blender_command(order.blender), look | {"threads": order.threads})
+            look |= {"threads": order.threads, "quick": order.quick}
+            _pools[order.run] = BlenderPool(blender_command(order.blender), look)
         return _pools[order.run]
 
 

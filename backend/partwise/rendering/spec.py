@@ -131,6 +131,12 @@ class Spec(_Table):
     light: Light = Light()
     render: Render = Render()
 
+    @property
+    def is_quick(self) -> bool:
+        """Whether the samples are left to Partwise, and all is in the studio's even light."""
+        hard = self.interior or self.light.hdri or self.render.stage or self.render.transparent
+        return not hard and "samples" not in self.render.model_fields_set
+
 
 SUBJECTS: dict[str, type[_Table]] = {
     "generate": Pieces,
