@@ -71,6 +71,7 @@ def register() -> None:
     for menu, draw in menus.ENTRIES:
         menu.append(draw)
     _commands.append(bpy.utils.register_cli_command("partwise", command.run))
+    warm_up.start()
 
 
 def unregister() -> None:

@@ -21,6 +21,9 @@ from typing import Any, NamedTuple
 import scratch_blender
 
 BLENDER_PYTHON = f"{sys.prefix}-blender/bin/python"
+SCRIPTS = Path(__file__).resolve().parent
+PROMPT = "walnut ladder-back chair with arms, seat 46 cm high"
+PAUSE = 0.2  # seconds without a redraw that are felt as a freeze
 
 Calls = Iterator[Callable[[], Any]]  # what comes between them is not timed
 
@@ -37,6 +40,7 @@ class Case:
 def cases(scans: Path, meshes: Path, rooms: Path | None, work: Path, wanted: str) -> Iterator[Case]:
     views, shapes = ([str(path) for path in sorted(folder.glob("*.ply"))] for folder in (scans, meshes))
     yield Case("generate a table", "generate", list(map(str, range(31))))
+    yield Case("generate a prompted chair", "prompt", list(map(str, range(31))), doors=("operator",))
     yield Case("generate 100 tables", "generate", ["0", "100", "200", "300"], 100, doors=("operator",))
     yield Case("generate 1,000 tables", "generate", ["0", "1000"], 1000)
     yield Case("move a slider", "slide", [str(bend / 200) for bend in range(60)], doors=("operator",))
@@ -52,9 +56,7 @@ def cases(scans: Path, meshes: Path, rooms: Path | None, work: Path, wanted: str
 
 def denser(scan: str, millions: int, path: Path) -> str:
     """In another process, or this one's memory would count towards its children's peaks."""
-    subprocess.run(
-        [sys.executable, Path(__file__).with_name("densify.py"), scan, f"{millions}000000", path], check=True
-    )
+    subprocess.run([sys.executable, SCRIPTS / "densify.py", scan, f"{millions}000000", path], check=True)
     return str(path)
 
 
@@ -100,6 +102,8 @@ def operator_calls(case: Case, work: Path) -> Calls:
         scratch_blender.clear()
         if case.job == "generate":
             yield partial(bpy.ops.partwise.generate, category="TABLE", seed=int(item), count=case.count)
+        elif case.job == "prompt":
+            yield partial(bpy.ops.partwise.generate, prompt=PROMPT, seed=int(item))
         else:
             bpy.ops.wm.ply_import(filepath=item)
             options = {"samples": case.count} if case.job == "complete" else {}
@@ -147,6 +151,44 @@ def row(door: str, case: Case, archive: Path) -> str:
     return f"| {case.name} | {door} | {cold:.2f} | {warm:.3g} | {megabytes:.0f} |"
 
 
+def catalogue(archive: Path, work: Path) -> Iterator[str]:
+    """The catalogue job beside a plain script. Processor time is that of all their processes."""
+    import numpy as np
+    from PIL import Image
+    from skimage.metrics import structural_similarity
+
+    job, out = work / "catalog.toml", work / "catalog"
+    job.write_text((SCRIPTS / "jobs" / job.name).read_text().replace('"colour",', '"colour", "camera",'))
+    yield "| Catalogue | Seconds | Processor seconds |\n|---|---|---|"
+    for name, command in (
+        ("partwise render", [sys.executable, "-m", "partwise", "render", job, "--out", out]),
+        ("plain script", [BLENDER_PYTHON, SCRIPTS / "plain_render.py", archive, out]),
+    ):
+        start, before = perf_counter(), os.times()
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        yield f"| {name} | {perf_counter() - start:.1f} | {sum(os.times()[2:4]) - sum(before[2:4]):.1f} |"
+    scores = [
+        structural_similarity(
+            *(np.array(Image.open(each).convert("RGB")) for each in (path, path.with_name("000_colour.png"))),
+            channel_axis=2,
+        )
+        for path in out.glob("*/plain.png")
+    ]
+    yield f"\nSSIM: {np.mean(scores):.3f} on average, and {min(scores):.3f} at the least"
+
+
+def window(program: Path, archive: Path, work: Path) -> Iterator[str]:
+    variables = os.environ | {"BLENDER_USER_RESOURCES": str(work), "PARTWISE_PYTHON": sys.executable}
+    for arguments in (
+        ["--command", "extension", "install-file", "--repo", "user_default", "--enable", archive],
+        ["--python", SCRIPTS / "time_window.py", "--", work / "times.json"],
+    ):
+        subprocess.run([program, *arguments], env=variables, stdout=subprocess.DEVNULL, check=True)
+    yield f"| In a window | Seconds | Longest pause, s | Pauses over {PAUSE} s |\n|---|---|---|---|"
+    for name, (seconds, pauses) in json.loads((work / "times.json").read_text()).items():
+        yield f"| {name} | {seconds:.2f} | {max(pauses):.2f} | {sum(pause > PAUSE for pause in pauses)} |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive", type=Path, metavar="ZIP")
@@ -154,6 +196,7 @@ def main() -> None:
     parser.add_argument("meshes", type=Path, help="a folder of .ply meshes")
     parser.add_argument("--rooms", type=Path, help="a folder of .ply scans of rooms")
     parser.add_argument("--only", default="", metavar="TEXT", help="the cases with this in their names")
+    parser.add_argument("--window", type=Path, metavar="BLENDER", help="its program, for the case: window")
     arguments = parser.parse_args()
     start = perf_counter()
     subprocess.run([sys.executable, "-c", "import os, torch; os._exit(0)"], check=True)
@@ -163,6 +206,10 @@ def main() -> None:
         for case in cases(arguments.scans, arguments.meshes, arguments.rooms, Path(work), arguments.only):
             for door in case.doors if arguments.only in case.name else ():
                 print(row(door, case, arguments.archive), flush=True)
+        if arguments.window and arguments.only in "window":
+            print("", *window(arguments.window, arguments.archive, Path(work)), sep="\n")
+        if arguments.only in "catalogue":
+            print("", *catalogue(arguments.archive, Path(work)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""soak_worker.py SCANS: sends one worker 2,000 mixed requests, and prints its memory as it goes."""
+"""soak_worker.py SCANS ROOMS: sends one worker 2,000 mixed requests, and prints its memory as it goes."""
 
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,10 @@ from partwise.core import wire
 from partwise.core.options import FURNITURE
 from partwise.io.read import read_scan
 
-SHARES = {"generate": 0.6, "resize": 0.15, "vary": 0.09, "complete": 0.08, "decompose": 0.08}
+SHARES = {
+    "generate": 0.6, "resize": 0.1, "vary": 0.06, "change": 0.04, "match": 0.02, "browse": 0.03,
+    "export_game": 0.02, "complete": 0.06, "decompose": 0.06, "room": 0.01,
+}  # fmt: skip
 
 
 def ask(worker: subprocess.Popen, job: str, arguments: dict) -> wire.Message:
@@ -25,8 +29,9 @@ def ask(worker: subprocess.Popen, job: str, arguments: dict) -> wire.Message:
     return heard
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, room_folder: Path, out: str) -> None:
     scans, random = [read_scan(path) for path in sorted(folder.glob("*.ply"))], np.random.default_rng(0)
+    rooms = sorted(room_folder.glob("*.ply"))
     command, piece, errors = [sys.executable, "-m", "partwise.app.worker"], None, 0
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         for number, job in enumerate(
@@ -41,6 +46,11 @@ def main(folder: Path) -> None:
                 },
                 "resize": {"piece": piece, "size": [random.uniform(0.6, 1.5), 0, 0]},
                 "vary": {"piece": piece, "seeds": [number]},
+                "change": {"piece": piece, "wishes": {"colours": [f"#{number * 8191:06x}"]}},
+                "match": {"piece": piece, "wishes": {"category": "stool"}, "seed": number},
+                "browse": {"wishes": {"category": "chair"}, "seeds": list(range(number, number + 12))},
+                "export_game": {"piece": piece, "path": f"{out}/piece.glb", "texture": 256},
+                "room": {"scan": read_scan(rooms[number % len(rooms)]).to_message()} if job == "room" else {},
                 "complete": {"scan": scan.to_message()},
                 "decompose": scan.mesh._asdict(),
             }
@@ -52,4 +62,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]), Path(sys.argv[2]), scratch)

@@ -72,20 +72,25 @@ def _require_idle() -> None:
         raise errors.PartwiseError("Partwise is busy. Wait, or press Esc to cancel.")
 
 
-def _ask(name: str, arguments: dict[str, Any]) -> Job:
+def start_worker() -> Worker:
+    """Unless it is running. By itself it loads only its libraries, and leaves the GPU alone."""
     global worker
     wanted = python()
     if worker is None or not worker.alive or worker.python != wanted:
         shut_down()
         worker = Worker(wanted, log_path())
-    device = preferences().device
+    return worker
+
+
+def _ask(name: str, arguments: dict[str, Any]) -> Job:
+    running, device = start_worker(), preferences().device
     request = {
         "job": name,
         "arguments": arguments,
         "pack": pack_folder(),
         "device": "" if device == "AUTO" else device,
     }
-    return Job(name, partial(worker.exchange, request), worker.stop)
+    return Job(name, partial(running.exchange, request), running.stop)
 
 
 def install(cpu_only: bool) -> Job:

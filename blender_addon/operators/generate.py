@@ -8,11 +8,12 @@ from bpy.props import BoolProperty
 
 from ..backend import link
 from ..backend.client import Job
-from ..scene import layout, objects, outliner, pieces, wished
+from ..scene import layout, objects, outliner, pieces, selection, wished
 from ..shared import assembly, errors, options, wishes
 from ..ui import wish_menus
 from ..ui.settings import CategoryOptions, GenerateOptions, SeedOptions, WishOptions, side
-from .job import JobOperator, Status
+from .gradual import GradualOperator, Steps
+from .job import JobOperator, Status, leave_edit_mode
 
 
 class Wishing(WishOptions, CategoryOptions, JobOperator):
@@ -45,7 +46,7 @@ def read_wishes(
     return asked.over(wishes.Wishes(category))
 
 
-class PARTWISE_OT_generate(GenerateOptions, SeedOptions, Wishing):
+class PARTWISE_OT_generate(GenerateOptions, SeedOptions, Wishing, GradualOperator):
     """Add new furniture at the 3D cursor, or beside the furniture that stands there"""
 
     bl_idname = "partwise.generate"
@@ -95,20 +96,29 @@ class PARTWISE_OT_generate(GenerateOptions, SeedOptions, Wishing):
         items = job.items()
         return chain([next(items)], items)  # a refusal comes before anything is touched
 
-    def build(self, context: bpy.types.Context, result: Iterator[Any]) -> list[bpy.types.Object]:
-        home, made, roots = outliner.home(), [], []
+    def steps(self, context: bpy.types.Context, result: Iterator[Any]) -> Steps:
+        """They enter the scene together, as Blender goes through all its objects whenever it gains one."""
+        leave_edit_mode(context)
+        backstage, made, roots = bpy.data.collections.new("Partwise"), [], []
         try:
             for seed, item in enumerate(result, self.seed):
                 made.append(assembly.Assembly.from_json(item["assembly"]))
-                roots.append(self._add(home, seed, made[-1], item["cloud"]))
-        except errors.PartwiseError:
-            parents = set(roots)
-            objects.remove([*roots, *(item for item in home.objects if item.parent in parents)])
+                roots.append(self._add(backstage, seed, made[-1], item["cloud"]))
+                yield len(made) / self.count
+            for root, place in zip(roots, layout.places(context, made, self.make_room), strict=True):
+                root.matrix_basis = place
+            home = outliner.home()
+            for item in backstage.objects:
+                home.objects.link(item)
+            yield 1
+        except (errors.PartwiseError, GeneratorExit):
+            objects.remove(list(backstage.objects))
             raise
-        layout.stand(context, roots, made, self.make_room)
+        finally:
+            bpy.data.collections.remove(backstage)
+        selection.replace(context, roots)
         # So that the next click gives something new.
         context.scene.partwise.seed = (self.seed + self.count) % options.MAX_SEED
-        return roots
 
     def _add(
         self, collection: bpy.types.Collection, seed: int, piece: assembly.Assembly, cloud: Any

@@ -37,8 +37,7 @@ class JobOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def finish(self, context: bpy.types.Context, result: Any) -> None:
-        if context.mode != "OBJECT":  # Edit Mode's undo step would not hold the new objects
-            bpy.ops.object.mode_set(mode="OBJECT")
+        leave_edit_mode(context)
         selection.replace(context, self.build(context, result))
 
     def fail(self, error: errors.PartwiseError) -> None:
@@ -71,15 +70,24 @@ class JobOperator(bpy.types.Operator):
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
         if not self._job.finished() or _user_is_mid_gesture(context):
-            self._show(context, f"Partwise: {self._job.doing}, {self._job.share:.0%}. Esc cancels")
+            self.show(context, self._job.doing, self._job.share)
             return {"PASS_THROUGH"}
-        self._stop_watching(context)
-        return self.reporting(lambda: self._conclude(context, self._job))
+        status = self.reporting(lambda: self.receive(context))
+        if status != {"PASS_THROUGH"}:
+            self._stop_watching(context)
+        return status
+
+    def receive(self, context: bpy.types.Context) -> Status:
+        """The job has finished. To be called again, pass the event through."""
+        return self._conclude(context, self._job)
 
     def cancel(self, context: bpy.types.Context) -> None:
         if hasattr(self, "_timer"):  # a dialog, too, is cancelled this way
             self._job.cancelled = True
             self._stop_watching(context)
+
+    def show(self, context: bpy.types.Context, doing: str, share: float) -> None:
+        self._show(context, f"Partwise: {doing}, {share:.0%}. Esc cancels")
 
     def _show(self, context: bpy.types.Context, text: str | None) -> None:
         if text != self._shown:
@@ -94,6 +102,9 @@ class JobOperator(bpy.types.Operator):
 
     def _conclude(self, context: bpy.types.Context, job: Job) -> Status:
         self.finish(context, self.outcome(job))
+        return self.concluded(job)
+
+    def concluded(self, job: Job) -> Status:
         for notice in job.notices:
             self.report({"WARNING"}, notice)
             link.examination = None  # it may be that the device has changed
@@ -115,6 +126,12 @@ def reporting(operator: bpy.types.Operator, action: Callable[[], object]) -> Sta
         operator.report({"ERROR"}, str(error))
         return {"CANCELLED"}
     return {"FINISHED"}
+
+
+def leave_edit_mode(context: bpy.types.Context) -> None:
+    """Its undo step would not hold new objects."""
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def _user_is_mid_gesture(context: bpy.types.Context) -> bool:

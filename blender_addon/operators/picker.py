@@ -13,7 +13,7 @@ from ..shared import assembly, errors, options
 from ..ui import picker
 from ..ui.settings import SeedOptions
 from .generate import Wishing
-from .job import JobOperator, Status, reporting
+from .job import JobOperator, Status, leave_edit_mode, reporting
 
 _FIRST_STRENGTH, _NARROWING = 0.55, 0.75  # each More Like This stays closer than the last
 
@@ -82,13 +82,13 @@ class PARTWISE_OT_place(_OfCandidate, bpy.types.Operator):
         return reporting(self, lambda: self._place(context, self.chosen()))
 
     def _place(self, context: bpy.types.Context, chosen: picker.Candidate) -> None:
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
+        leave_edit_mode(context)
         piece = assembly.Assembly.from_json(chosen.assembly)
+        (place,) = layout.places(context, [piece], make_room=True)
         root = pieces.add_root(home := outliner.home(), chosen.name, piece)
+        root.matrix_basis = place
         pieces.add_parts(home, root, piece, context.scene.partwise.resolution)
         wished.remember(root, picker.grid.wishes)
-        layout.stand(context, [root], [piece], make_room=True)
         selection.replace(context, [root])
 
 

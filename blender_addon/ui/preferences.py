@@ -35,6 +35,11 @@ class PartwisePreferences(bpy.types.AddonPreferences):
         subtype="FILE_PATH",
         update=_changed,
     )
+    start_early: BoolProperty(
+        name="Start with Blender",
+        description="The first click is then answered at once. The waiting backend takes about 250 MB",
+        default=True,
+    )
     cpu_only: BoolProperty(
         name="CPU Only", description="Take the small build, which is quick enough for most work"
     )
@@ -49,6 +54,7 @@ class PartwisePreferences(bpy.types.AddonPreferences):
         column = layout.column()
         column.use_property_split = True
         column.prop(self, "device")
+        column.prop(self, "start_early")
         column.prop(self, "pack", placeholder="Bundled")
         if os.environ.get("PARTWISE_PYTHON"):
             column.label(text="PARTWISE_PYTHON chooses the backend's Python", icon="INFO")

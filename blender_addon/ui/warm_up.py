@@ -1,4 +1,7 @@
-"""Starts the worker when a panel is first drawn. Drawing may not change anything, so a timer does."""
+"""Spares the first click a cold start: the worker starts with Blender, and loads its models with the tab.
+
+Neither registering nor drawing may change anything, so timers do.
+"""
 
 from contextlib import suppress
 
@@ -10,6 +13,18 @@ from ..shared import errors
 from . import redraw
 
 _patterns = materials.prepare()
+_AFTER_BLENDER = 1.0  # seconds, so as not to slow its own start
+
+
+def start() -> None:
+    if not bpy.app.background:
+        bpy.app.timers.register(_start_worker, first_interval=_AFTER_BLENDER, persistent=True)
+
+
+def _start_worker() -> None:
+    with suppress(errors.PartwiseError):  # the first click will say what is wrong
+        if link.preferences().start_early and link.is_ready():
+            link.start_worker()
 
 
 def request() -> None:
@@ -18,8 +33,8 @@ def request() -> None:
 
 
 def stop() -> None:
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
+    for timer in filter(bpy.app.timers.is_registered, (_start_worker, _tick)):
+        bpy.app.timers.unregister(timer)
 
 
 def _tick() -> float | None:

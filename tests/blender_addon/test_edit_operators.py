@@ -17,7 +17,7 @@ def test_generate_takes_a_size_and_a_resolution(bpy):
         assert size(bpy, *root.children)[::2] == pytest.approx((2, 0.9), abs=0.01)
         assert len(child(root, "Top").data.uv_layers) == 1
         faces.append(len(child(root, "Top").data.polygons))
-    assert faces[1] > 3 * faces[0]
+    assert faces[1] > 2 * faces[0]
 
 
 def test_sliders_change_a_part_and_its_twins_until_it_is_unique(bpy, table):

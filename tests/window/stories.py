@@ -125,6 +125,13 @@ def clicks():
     assert job.cancelled
     assert pieces() == ["Chair 0"]
 
+    press("generate", count=150)  # and this one is cancelled while it is being built
+    meshes = len(bpy.data.meshes)
+    yield from until(lambda: len(bpy.data.meshes) > meshes)
+    window().event_simulate("ESC", "PRESS", **middle)
+    yield from until_idle()
+    assert (pieces(), len(bpy.data.meshes), len(bpy.data.collections)) == (["Chair 0"], meshes, 1)
+
     yield from tap("Z", middle, ctrl=True)
     assert pieces() == []
     yield from tap("Z", middle, ctrl=True, shift=True)
