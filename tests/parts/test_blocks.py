@@ -70,7 +70,7 @@ def test_scattered_blocks_are_joined_into_one_solid(seed, count):
     )
     blocks.poses[:, :3, :3] = Rotation.random(count, rng=random).as_matrix()
     joined, groups = contacts.join(blocks, np.arange(count))
-    mesh = united(joined, None, FAR)
+    mesh = united(joined, None, FAR, {})
     assert_is_one_solid(mesh)
     assert len(groups) == len(joined.shapes)
     assert trimesh.Trimesh(*mesh).body_count == len(trimesh.Trimesh(*mesh).split())

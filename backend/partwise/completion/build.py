@@ -15,10 +15,12 @@ from ..parts.decomposition.roles import named
 from ..scans.frames import Frames
 from ..scans.scan import Scan
 from . import surface
+from .feet import footed
 from .field import find_matter, stated_box
 from .freeform import free_form
 from .meshing import united
 from .occupancy import Occupancy
+from .outlines import offcuts
 
 # The likeliest completion gets more work than each further alternative. A rough scan is trusted less.
 _LIKELIEST = Effort(samples=2400, points=1800, rounds=(36, 24, 12), trust=3)
@@ -38,17 +40,21 @@ def build(
 ) -> Built:
     """The mesh stays within the stated sides of the box."""
     matter, limits = find_matter(occupancy, scan, frames), stated_box(occupancy, frames)
-    scanned, effort = apply(occupancy.frame.to_canonical(), scan.sample), _LIKELIEST if first else _FURTHER
+    scanned, effort = (
+        apply(occupancy.frame.to_canonical(), scan.sample[: len(scan.even)]),
+        _LIKELIEST if first else _FURTHER,
+    )
     if frames.rough:
         scanned, effort = scanned[matter.at(scanned) > 0], effort._replace(trust=_ROUGH_TRUST)
     floor = limits[0, 2] if limits[0, 2] > matter.origin[2] - _HOVERING else None
     blocks, groups, matter, placing = assemble(matter, scanned, floor, effort, random)
-    lowest = blocks.surface()[:, 2].min() if floor is None else floor
-    blocks, groups = contacts.join(contacts.stand(blocks, lowest), groups)
+    blocks, groups = contacts.join(*footed(blocks, groups, floor))
 
     scanned = apply(np.linalg.inv(placing), scanned)
     kept, rest = free_form(blocks, groups, matter, scanned[: effort.points])
     free = rest and surface.extract(rest, scanned)
-    mesh = united(blocks.pick(kept), free, limits - placing[:3, 3])
+    mesh = united(
+        blocks.pick(kept), free, limits - placing[:3, 3], offcuts(blocks.pick(kept), matter, scanned)
+    )
     parts, base = named(blocks.superquadrics(), groups, scan.kind), np.linalg.inv(grounding(mesh.vertices))
     return Built(mesh.moved(placing), parts.moved(placing), placing @ base)

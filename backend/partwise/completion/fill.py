@@ -27,7 +27,7 @@ _COPY_GAP, SURFACE_GAP = 0.008, 0.012  # nearer than this to what is known, a po
 _POSSIBLE = 0.0  # a logit
 # The less of the object is missing, the likelier new surface is a mistake. For each share that is
 # missing, the logit that the mean shape must have just beneath a point of it:
-_MISSING, _SURE = (0.1, 0.3), (2.3, 1.2)
+_MISSING, _SURE = (0.1, 0.3), (2.3, 0.0)
 _BENEATH = 0.006
 _FAR = 0.65  # past any frame, where junk would only make the envelope large
 _COMPARED = 500  # points of each alternative

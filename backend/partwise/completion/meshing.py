@@ -69,10 +69,13 @@ def _lightened(mesh: Mesh) -> Manifold:
     return solid(mesh)
 
 
-def united(blocks: Blocks, free: Mesh | None, limits: Floats) -> Mesh:
+def united(blocks: Blocks, free: Mesh | None, limits: Floats, offcuts: dict[int, Manifold]) -> Mesh:
     """In one piece, without hollows, and cut off at the (2, 3) limits."""
-    meshes = [block_mesh(shape).moved(pose.astype(float)) for shape, pose in zip(*blocks, strict=True)]
-    body = Manifold.batch_boolean([solid(mesh) for mesh in meshes], OpType.Add)
+    bodies = [solid(block_mesh(shape)) for shape in blocks.shapes]
+    for number, waste in offcuts.items():
+        bodies[number] -= waste
+    placed = [body.transform(pose[:3]) for body, pose in zip(bodies, blocks.poses.astype(float), strict=True)]
+    body = Manifold.batch_boolean(placed, OpType.Add)
     if free:
         body += _lightened(free)
     box = np.reshape(body.bounding_box(), (2, 3))

@@ -127,7 +127,15 @@ def stands(parts: Superquadrics) -> bool:
     return bool((feet.equations @ [*centre[:2], 1] < -_STEADY).all())
 
 
-def level[Parts: Superquadrics](parts: Parts, floor: float, reach: Floats | float = _FOOT) -> Parts:
+def _carried(parts: Superquadrics, feet: Mask) -> Mask:
+    """Which have one of the feet under them, as a sofa's body has."""
+    low, high = parts.boxes()
+    overlaps = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)
+    under = (overlaps > 0.4 * (high - low))[..., :2].all(axis=2) & (low[:, 2] < low[:, None, 2] - _SEATED)
+    return (under & feet).any(axis=1)
+
+
+def level[Parts: Superquadrics](parts: Parts, floor: float, reach: float = _FOOT) -> Parts:
     """Lengthens or shortens what ends within reach of the floor, so that it ends on it."""
     everyone, rising = np.arange(len(parts.shapes)), parts.poses[:, 2, :3]
     axes = np.abs(rising).argmax(axis=1)
@@ -135,6 +143,7 @@ def level[Parts: Superquadrics](parts: Parts, floor: float, reach: Floats | floa
     half = parts.shapes[:, SIZE]
     upright = half[everyone, axes] > 0.5 * half.max(axis=1)
     feet = lowest < np.where(upright, reach, np.divide(reach, 3))
+    feet &= ~_carried(parts, feet)
     for _ in range(2):  # the second makes up for bends
         thin = parts.shapes[everyone, axes] < np.abs(lowest)
         travel = np.zeros((len(half), 3, 2), np.float32)

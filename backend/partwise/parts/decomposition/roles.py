@@ -24,8 +24,7 @@ def named(parts: Superquadrics, groups: Indices, category: str = "") -> Assembly
 
 class _Layout:
     def __init__(self, parts: Superquadrics) -> None:
-        surface, self._areas = parts.surface(), parts.areas()
-        low, high = surface.min(axis=2), surface.max(axis=2)
+        (low, high), self._areas = parts.boxes(), parts.areas()
         self._extent, corner, size = high - low, low.min(axis=0), high.max(axis=0) - low.min(axis=0)
         self._middle = ((low + high) / 2 - corner) / size
         self._bottom, self._top = ((z[:, 2] - corner[2]) / size[2] for z in (low, high))

@@ -54,6 +54,11 @@ class Superquadrics(NamedTuple):
         size = self.shapes[..., SIZE]
         return 8 * (size * np.roll(size, 1, axis=-1)).sum(axis=-1)
 
+    def boxes(self) -> tuple[Floats, Floats]:
+        """(parts, 3) each: their lowest and their highest corners."""
+        surface = self.surface()
+        return surface.min(axis=2), surface.max(axis=2)
+
     def distances(self, points: Floats) -> Floats:
         """(parts, n) signed distances of (n, 3) points."""
         return part_distances(self.shapes, self.poses, points)

@@ -16,11 +16,13 @@ from .fitting import Claims
 from .judge import Judge
 from .matter import Matter
 from .shapes import Blocks
+from .slats import slatted
 
 _SEEN, _UNSEEN = 0.02, 0.8  # further than this from the scan and its mirror image, the matter counts so much
 _KNOWN = 0.007  # this near to a part that is known, the matter needs no block
 _REACH, _TIE = 0.018, 0.002  # a point belongs to the nearest block within reach, and to those nearly as near
 _POINTS = 500  # the most for one block
+_DENSE = 12_000  # points that tell slats apart
 
 
 class Effort(NamedTuple):
@@ -42,11 +44,10 @@ def assemble(
     known: Superquadrics | None = None,
 ) -> Fitted:  # fmt: skip
     """`scanned` points are shuffled. What `known` parts explain gets no blocks."""
-    scanned = scanned[: effort.points]
+    dense, scanned = scanned[:_DENSE], scanned[: effort.points]
     matter, plane = matter.evened(scanned)
     mirrored, centring = matter.is_symmetric, translation((plane, 0, 0))
     samples, area = surface_samples(matter, effort.samples, random)
-    lowest = float(np.quantile(samples.points[:, 2], 0.001)) if floor is None else floor
     if known and len(known.shapes):
         scanned = scanned[known.distances(scanned).min(axis=0) > _KNOWN / 2]
         samples = samples.pick(
@@ -63,7 +64,9 @@ def assemble(
     seen = scan_samples(apply(np.linalg.inv(turn), scanned), effort.trust)
     both = judge.samples.plus(seen.folded() if mirrored else seen)
     blocks = _refined(blocks, both.pick(random.permutation(len(both.points))), judge, matter)
-    blocks = contacts.level(regular.flush(regular.seated(blocks, mirrored)), lowest)
+    blocks = _tidy(slatted(blocks, apply(np.linalg.inv(centring @ turn), dense), matter), matter)
+    blocks = regular.flush(regular.seated(blocks, mirrored))
+    blocks = contacts.level(blocks, blocks.surface()[:, 2].min() if floor is None else floor)
     blocks, groups = regular.twinned(regular.centred(blocks) if mirrored else blocks)
     pairs = mirrored & ~regular.is_centred(blocks)
     whole = Blocks.join([blocks, blocks.pick(pairs).mirrored()])

@@ -53,6 +53,9 @@ class Claims(NamedTuple):
     def repeated(self, times: int) -> "Claims":
         return Claims(*(np.tile(values, times) for values in self[:-1]), self.slack)
 
+    def plus(self, other: "Claims") -> "Claims":
+        return Claims(*map(np.hstack, zip(self[:-1], other[:-1], strict=True)), self.slack)
+
     def sums(self, values: Floats) -> Floats:
         return np.bincount(np.arange(len(self.counts)).repeat(self.counts), values, len(self.counts))
 

@@ -40,6 +40,16 @@ def sprout(matter: Matter, bare: Samples, count: int, random: np.random.Generato
     return _grown(Blocks.join([blocks.pick(np.arange(len(poses))), discs]), matter, (2,))
 
 
+def as_discs(boxes: Blocks, matter: Matter) -> Blocks:
+    """Round about their z. A board that stopped where its corners met air may then grow on."""
+    discs = boxes.copy()
+    wide = discs.shapes[:, 1] > np.maximum(0.5 * discs.shapes[:, 0], 2 * discs.shapes[:, 2])
+    discs.shapes[wide, CORNER] = 1
+    if wide.any():
+        discs.shapes[wide], discs.poses[wide] = _grown(discs.pick(wide), matter, (1, 0), _STEP)
+    return discs
+
+
 def regrown(blocks: Blocks, matter: Matter) -> Blocks:
     """Blocks that were turned or bent since they grew may have room to grow on."""
     half = blocks.shapes[:, SIZE]

@@ -7,15 +7,12 @@ from .evidence import Samples
 from .matter import Matter
 from .shapes import Blocks
 
-_BARE, _OFF = (
-    0.009,
-    0.017,
-)  # a point this far from a block needs another, and this far is not explained at all
+_BARE, _OFF = 0.009, 0.017  # a point this far from a block needs another, or is not explained at all
 _WORTH = 0.002  # the price of any part
 _LEANING = 1.3  # times as much, for one that is not square to the piece
 # The prices of a block's own area, of what lies in the air, of the surface that it swallows, and of
 # what another block explains too. Those keep a ripple of the field from becoming a patch on a board.
-_OWN, _IN_AIR, _SWALLOWED, _SHARED = 0.012, 1.2, 0.6, 0.12
+_OWN, _IN_AIR, _SWALLOWED, _SHARED = 0.012, 1.2, 0.6, 0.3
 _SKIN = 0.002  # of a block, which may lie in the air
 _MOST = 40
 
@@ -43,6 +40,13 @@ class Judge:
         own = (counted * areas * (_OWN + _IN_AIR * ~self._matter.holds(places))).sum(axis=1)
         swallowed = (distances < -self.bare) @ self._areas
         return (self._worth + own) * np.where(blocks.lean(), _LEANING, 1) + _SWALLOWED * swallowed
+
+    def gains(self, blocks: Blocks, union: Floats) -> Floats:
+        """Of each alone, if it is added to parts at `union` distances."""
+        distances = blocks.distances(self.samples.points)
+        explained = self._explained(distances)
+        shared = np.minimum(explained, self._explained(union.clip(0)))
+        return (explained - shared).sum(axis=1) - self.prices(blocks, distances)
 
     def best(self, distances: Floats, prices: Floats, union: Floats | None = None) -> Indices:
         """The candidates that are worth adding to parts at `union` distances, the most gainful first."""
