@@ -21,7 +21,8 @@ from partwise.parts.reveals import stepped
 STYLES = (
     BARE,
     "board",
-    "handle",
+    "knob",
+    "pull",
     *TURNINGS,
     "padded",
     "bolster",
@@ -43,7 +44,7 @@ def test_any_shape_in_any_style_is_closed_and_stays_in_its_box(halves, exponents
     solid = trimesh.Trimesh(*mesh, process=False)
     assert solid.is_watertight
     assert solid.is_winding_consistent
-    assert solid.volume > (0 if style == "handle" else 0.05) * 8 * np.prod(halves)
+    assert solid.volume > (0 if style == "pull" else 0.05) * 8 * np.prod(halves)
     swell = {"cushion": (1, 1, 1.25), "pillow": (1, 1, 1.45)}.get(style, 1)
     assert (np.abs(mesh.vertices) <= np.multiply(halves, swell) + (0.05 if style == "cover" else 0.004)).all()
     assert np.isfinite(uvs).all()

@@ -37,26 +37,23 @@ def draped(halves: Floats, random: np.random.Generator, resolution: float) -> Me
     down = min(_SHOULDER, 1.3 * halves[2])
     flat, top = halves[:2] + loft.sides - across, halves[2] + loft.top
     hang = top + halves[2] + min(_HEM, 0.3 * halves[2]) - down
-    # Past the flat, a tick goes from 0 to 1 around the shoulder, and on to 2 at the hem.
-    ticks = np.append(
-        *(np.linspace(0, 1, math.ceil(n * resolution) + 1)[1:] + k for k, n in enumerate((2, 1.5)))
-    )
-    if resolution >= 1:  # a narrow last row keeps the underside's shade off the sides
-        ticks = np.append(ticks, 2.004)
+    # Past the flat, a tick goes from 0 to 1 around the shoulder, and to 2 at the hem. At 3 it is tucked in.
+    around, falling = (np.linspace(0, 1, math.ceil(rows * resolution) + 1)[1:] for rows in (2, 1.5))
+    ticks = np.concatenate([around, 1 + falling, [3]])
     (xs, past_x), (ys, past_y) = (_along(half, ticks, resolution) for half in flat)
     grid = np.stack(np.meshgrid(xs, ys, indexing="ij"), axis=2).reshape(-1, 2)
     beyond = np.stack(np.meshgrid(past_x, past_y, indexing="ij"), axis=2).reshape(-1, 2)
     past = np.abs(beyond).max(axis=1)
     outward = beyond / np.linalg.norm(beyond, axis=1, keepdims=True).clip(1e-9)
-    angle, fallen = np.pi / 2 * past.clip(max=1), (past - 1).clip(0)
+    angle, fallen = np.pi / 2 * past.clip(max=1), (past - 1).clip(0, 1)
 
     cloth = grid + outward * (down * angle + hang * fallen)[:, None]  # where each point lies, spread out
     creases = loft.creases * _creases(cloth, random)
-    waves = _waves(grid + 0.15 * outward, random)
-    out = 0.4 * np.sin(angle) * creases * (1 - fallen) + loft.folds * waves * fallen**0.6
-    z = top - down + np.cos(angle) * (down + creases) - hang * fallen * (1 - 0.1 * waves)
+    waves = 0.1 + 0.9 * _waves(grid + 0.15 * outward, random)
+    out = 0.4 * np.sin(angle) * creases * (1 - fallen) + loft.folds * waves * fallen**0.6 * (past < 3)
+    z = top - down + np.cos(angle) * (down + creases) - hang * fallen
     sheet = np.column_stack([grid + outward * (np.outer(np.sin(angle), across) + out[:, None]), z])
-    return Mesh(np.vstack([sheet, (0, 0, -0.7 * halves[2])]), _closed_grid(len(xs), len(ys)))
+    return Mesh(np.vstack([sheet, (0, 0, z.min())]), _closed_grid(len(xs), len(ys)))
 
 
 def _along(half: float, ticks: Floats, resolution: float) -> tuple[Floats, Floats]:

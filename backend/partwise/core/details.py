@@ -11,7 +11,7 @@ from .arrays import Floats, Indices
 from .assembly import Assembly
 from .covers import draped
 from .finishes import BARE, SOFT, Finish
-from .handles import handle
+from .handles import knob, pull
 from .mesh import Mesh
 from .superquadric import BEND, EXPONENTS, SIZE, TAPER, deform, tessellate, undeform
 from .upholstery import STUFFINGS, is_roll, stuffed
@@ -41,7 +41,7 @@ _TURNINGS = {
 
 
 class Detail(NamedTuple):
-    style: str = ""  # "board", "handle", a turning or a stuffing; BARE; or none, as in version 1
+    style: str = ""  # "board", "knob", "pull", a turning or a stuffing; BARE; or none, as in version 1
     side: int = 1  # the end of its axis: the upper one of a turning, or the face that is sat on
     grain: int = 0  # picks the place in a pattern, and the folds
     axis: int = 2  # that a cushion's seams go around
@@ -88,7 +88,7 @@ def _detail(name: str, role: str, shape: Floats, pose: Floats, finish: Finish) -
         elif shape[axis] > 1.3 * shape[SIZE].min():
             style = "bolster"
     elif role == "Handle" and abs(pose[1, 2]) > 0.95 and shape[2] < _HANDLE:
-        style = "handle"
+        style = "pull" if shape[:2].max() > 3 * shape[:2].min() else "knob"
     x, y, z = pose[:3, axis]
     side = 1 if z - y - 0.5 * x * np.sign(pose[0, 3]) > 0 else -1
     return Detail(style, side, zlib.crc32(f"{name} {finish.name}".encode()) % 997, axis)
@@ -99,19 +99,27 @@ def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
     if not detail.style:
         mesh = tessellate(shape, math.ceil(resolution))
         return Surface(mesh, mesh.box_uvs(), mesh.box_sides())
-    if detail.style in STUFFED:
-        straight = _soft(shape, detail, resolution)
-    elif detail.style == "handle" and resolution >= 1:
-        vertices, faces = handle(shape[SIZE], shape[EXPONENTS][1], resolution)
-        straight = Mesh(vertices * (detail.side, 1, detail.side), faces)
-    else:
-        straight = _bare(shape, resolution) if detail.style == BARE else _hard(shape, detail, resolution)
-    sides = straight.box_sides((1, 1, 0.02) if detail.style in _TURNINGS else (1, 1, 1))
+    straight = _straight(shape, detail, resolution)
+    # Projected from its end, a turning or a pull would lie over itself.
+    weights = (1, 1, 0.02) if detail.style in (*_TURNINGS, "knob") else (1, 1, 1)
+    if detail.style == "pull":
+        weights = (1, 0.02, 0.02) if shape[1] > shape[0] else (0.02, 1, 0.02)
+    sides = straight.box_sides(weights)
     places = (detail.grain + _SIDES) * (0.618, 0.2347) % 1.5
     uvs = straight.box_uvs(sides) + places.take(sides, axis=0)[:, None]
     if not shape[TAPER.start :].any():
         return Surface(straight, uvs, sides)
     return Surface(Mesh(np.column_stack(deform(shape, *straight.vertices.T)), straight.faces), uvs, sides)
+
+
+def _straight(shape: Floats, detail: Detail, resolution: float) -> Mesh:
+    if detail.style in STUFFED:
+        return _soft(shape, detail, resolution)
+    if detail.style in ("knob", "pull") and resolution >= 1:
+        halves, section = shape[SIZE], shape[EXPONENTS][1]
+        mesh = knob(halves, section, resolution) if detail.style == "knob" else pull(halves, resolution)
+        return Mesh(mesh.vertices * (detail.side, 1, detail.side), mesh.faces)
+    return _bare(shape, resolution) if detail.style == BARE else _hard(shape, detail, resolution)
 
 
 def _soft(shape: Floats, detail: Detail, resolution: float) -> Mesh:

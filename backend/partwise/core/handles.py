@@ -16,24 +16,23 @@ _KNOB = np.array([
 ])  # fmt: skip
 
 
-def handle(halves: Floats, section: float, resolution: float) -> Mesh:
-    """A knob, unless it is much longer one way."""
-    long, short = (0, 1) if halves[0] > halves[1] else (1, 0)
-    if halves[long] < 3 * halves[short]:
-        outline = rings.outline(halves[:2], rings.corner(halves[:2], section, 0.002, resolution))
-        return rings.stacked(outline, halves, np.empty((0, 3)), _KNOB[:, [0, 0, 1]] * halves)
-    vertices, faces = _pull(halves[long], halves[short], halves[2], resolution)
-    return Mesh(vertices[:, [1, 0, 2]] * (-1, 1, 1) if long else vertices, faces)
+def knob(halves: Floats, section: float, resolution: float) -> Mesh:
+    outline = rings.outline(halves[:2], rings.corner(halves[:2], section, 0.002, resolution))
+    return rings.stacked(outline, halves, np.empty((0, 3)), _KNOB[:, [0, 0, 1]] * halves)
 
 
-def _pull(length: float, width: float, reach: float, resolution: float) -> Mesh:
-    """A rod along X, whose ends are bent down to the door."""
-    section = np.array([min(0.8 * width, 0.4 * reach), width])
-    outline = rings.outline(section, rings.corner(section, 0.6, 0.002, resolution))
+def pull(halves: Floats, resolution: float) -> Mesh:
+    """A rod along the longer of X and Y, whose ends are bent down to the door."""
+    (width, length), reach = np.sort(halves[:2]), halves[2]
+    section = np.array([min(0.8 * width, 0.4 * reach, 0.3 * length), width])
+    outline = rings.outline(section, rings.corner(section, 1, 0.002, resolution))
     bend, angles = 1.5 * section[0], np.linspace(0, np.pi / 2, math.ceil(2 * resolution) + 1)
     outward = np.column_stack([np.cos(angles), 0 * angles, np.sin(angles)])
     path = np.array([length, 0, reach]) - (section[0] + bend) * np.array([1, 0, 1]) + bend * outward
     path, outward = np.vstack([(path[0, 0], 0, -reach), path]), np.vstack([outward[0], outward])
     path, outward = (np.vstack([half, half[::-1] * (-1, 1, 1)]) for half in (path, outward))
     points = path[:, None] + outward[:, None] * outline[:, :1] + outline[:, 1:] * (0, 1, 0)
-    return Mesh(np.vstack([points.reshape(-1, 3), path[[0, -1]]]), ring_faces(len(path), len(outline)).copy())
+    vertices = np.vstack([points.reshape(-1, 3), path[[0, -1]]])
+    if halves[1] > halves[0]:
+        vertices = vertices[:, [1, 0, 2]] * (-1, 1, 1)
+    return Mesh(vertices, ring_faces(len(path), len(outline)).copy())

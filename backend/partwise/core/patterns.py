@@ -121,11 +121,10 @@ def _linen() -> Pattern:
 
 
 def _velvet() -> Pattern:
-    noise = _Noise(256, 256, 7)
-    brushed = noise.clouds(6, 5, 0.65)
-    return Pattern(
-        (0.7, 0.7), _tinted(0.1 * brushed + 0.03 * noise(256, 256)), 1 + 0.04 * brushed, 2e-4 * brushed
-    )
+    noise = _Noise(384, 384, 7)
+    brushed = noise.crumples(8, 30) + 0.35 * noise(9, 24) + 0.3 * noise(40, 90)  # its pile, stroked by hands
+    darkness = 0.04 * noise(384, 384) - 0.075 * brushed
+    return Pattern((0.7, 0.7), _tinted(darkness), 1 + 0.04 * brushed, 2e-4 * brushed)
 
 
 def _leather() -> Pattern:
