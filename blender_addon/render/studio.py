@@ -108,11 +108,16 @@ def photograph(
     studio.follow(stage.camera, foot)
     for item in subjects:
         stage.collection.objects.link(item)
-    stage.render.engine = "CYCLES"
-    set_samples(stage, 12, denoise=True)
-    stage.render.resolution_x, stage.render.resolution_y = size
-    stage.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
-    stage.render.filepath = str(path.resolve())
-    bpy.ops.render.render(write_still=True, scene=stage.name)
+    render_still(stage, path, size, 12)
     props = [stage.camera, studio.sun, studio.floor]
     bpy.data.batch_remove([stage, stage.world, *props, *(item.data for item in props)])
+
+
+def render_still(scene: bpy.types.Scene, path: Path, size: tuple[int, int], samples: int) -> None:
+    scene.render.engine = "CYCLES"
+    set_samples(scene, samples, denoise=True)
+    scene.render.resolution_x, scene.render.resolution_y = size
+    scene.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
+    scene.render.image_settings.quality = 84
+    scene.render.filepath = str(path.resolve())
+    bpy.ops.render.render(write_still=True, scene=scene.name)

@@ -1,5 +1,7 @@
 """Parts as a workshop would make them, and what they are made of."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
@@ -15,6 +17,7 @@ from partwise.core.palettes import dress, dress_like, refinish
 from partwise.core.patterns import PATTERNS
 from partwise.core.shading import maps, shading
 from partwise.core.transforms import X, rotation, translation
+from partwise.parts.bedding import made_up
 from partwise.parts.contacts import corners
 from partwise.parts.reveals import stepped
 
@@ -59,7 +62,10 @@ def test_a_bevel_is_two_millimetres_whatever_the_board(halves):
 
 
 def test_no_mattress_shows_through_its_cover():
-    for bed in map(dress, program_pieces("bed", 6)):
+    for drawn in program_pieces("bed", 6):
+        shapes = drawn.shapes.copy()
+        shapes[np.equal(drawn.shape_roles(), "Cover"), :3] -= 0.03
+        bed = dress(made_up(replace(drawn, shapes=shapes)))
         meshes = dict(zip(bed.roles[::-1], part_meshes(bed)[::-1], strict=True))
         mattress, cover = meshes["Mattress"].vertices, trimesh.Trimesh(*meshes["Cover"])
         low, high = cover.bounds + np.array([(0, 0, 0.07), (0, -0.1, 0)])

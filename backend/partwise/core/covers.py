@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import Floats, Indices
 from .mesh import Mesh
 
-TURNED_DOWN = 0.25  # the half length up to which a cover is the folded end of another
+_TURNED_DOWN = 0.25  # the half length up to which a cover is the folded end of another
 _CELL = 0.075  # of the sheet's grid, at a resolution of 1
 _SHOULDER = 0.085  # how far down its upper edges are round
 _HEM = 0.024  # how far it hangs below its box
@@ -30,9 +30,13 @@ _SPREAD = _Loft(0.012, 0.003, 0.02, 0.026, (0.06, 0.06))
 _FOLDED = _Loft(0.028, 0.02, 0.014, 0.014, (0.028, 0.07))
 
 
+def is_turned_down(halves: Floats) -> bool:
+    return bool(np.median(halves) < _TURNED_DOWN)
+
+
 def draped(halves: Floats, random: np.random.Generator, resolution: float) -> Mesh:
     """Z is up."""
-    loft = _FOLDED if halves[:2].min() < TURNED_DOWN else _SPREAD
+    loft = _FOLDED if is_turned_down(halves) else _SPREAD
     across = np.minimum(np.take(loft.shoulders, halves[:2].argsort()), 0.9 * halves[:2])
     down = min(_SHOULDER, 1.3 * halves[2])
     flat, top = halves[:2] + loft.sides - across, halves[2] + loft.top

@@ -101,7 +101,7 @@ def surface(shape: Floats, detail: Detail, resolution: float = 2) -> Surface:
         return Surface(mesh, mesh.box_uvs(), mesh.box_sides())
     straight = _straight(shape, detail, resolution)
     # Projected from its end, a turning or a pull would lie over itself.
-    weights = (1, 1, 0.02) if detail.style in (*_TURNINGS, "knob") else (1, 1, 1)
+    weights = (1.0, 1.0, 0.02) if detail.style in (*_TURNINGS, "knob") else (1.0, 1.0, 1.0)
     if detail.style == "pull":
         weights = (1, 0.02, 0.02) if shape[1] > shape[0] else (0.02, 1, 0.02)
     sides = straight.box_sides(weights)

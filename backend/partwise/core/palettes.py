@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Colours, Floats
 from .assembly import Assembly
-from .covers import TURNED_DOWN
+from .covers import is_turned_down
 from .errors import PartwiseError
 from .finishes import BARE, COLOURS, FAMILIES, MATERIALS, SOFT, Finish, Rgb, from_hex
 from .superquadric import BEND, EXPONENTS, SIZE
@@ -207,7 +207,7 @@ def zones_of(piece: Assembly) -> list[str]:
         thickness, breadth, _ = np.sort(2 * shape[SIZE])
         padded = is_seat and thickness > _PADDED.get(role, np.inf) and breadth > 0.09
         headboard = "Mattress" in piece.roles and role in ("Back", "Panel", "Headboard") and thickness > 0.06
-        is_sheet = role == "Cover" and breadth < 2 * TURNED_DOWN
+        is_sheet = role == "Cover" and is_turned_down(shape[SIZE])
         own = "bedding" if is_sheet else _ZONE_OF.get(role, "body")
         zones.append("upholstery" if padded or headboard else own)
     return zones

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly
+from .bedding import made_up
 from .contacts import corners, overlaps
 from .reveals import stepped
 
@@ -20,7 +21,7 @@ _BUMP = {"Top": 0.06, "Seat": 0.015}  # what rises no further above one is meant
 
 
 def tidied(piece: Assembly) -> Assembly:
-    return stepped(_sink_bumps(_even_fronts(piece)))
+    return stepped(_sink_bumps(_even_fronts(made_up(piece))))
 
 
 def fronts_clash(piece: Assembly) -> bool:
