@@ -12,7 +12,7 @@ from partwise.core.card import categories, read_card
 COLUMNS, ROWS = 10, 4
 
 
-def arrange(bpy: Any, roots: list[Any], columns: int) -> None:
+def arrange(bpy: Any, roots: list[Any], columns: int, pitch: float = 2.4) -> None:
     """In reading order, each turned a little and scaled to fill its place."""
     bpy.context.view_layer.update()
     for number, root in enumerate(roots):
@@ -20,7 +20,7 @@ def arrange(bpy: Any, roots: list[Any], columns: int) -> None:
         corners = [child.matrix_local @ vertex.co for child in shown for vertex in child.data.vertices]
         width, depth, height = np.ptp(corners, axis=0)
         root.scale = (0.92 / max(np.hypot(width, depth), height),) * 3
-        root.location, root.rotation_euler = (number % columns, -2.4 * (number // columns), 0), (0, 0, -0.6)
+        root.location, root.rotation_euler = (number % columns, -pitch * (number // columns), 0), (0, 0, -0.6)
 
 
 def main(archive: Path, out: Path, wanted: list[str]) -> None:
