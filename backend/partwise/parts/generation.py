@@ -61,9 +61,9 @@ class Batch:
 
     def _piece(self, row: int) -> Assembly:
         latent = Latent(self._pack.latent_tag, self._codes[row])
-        return joinery.finish(
-            self._pack.generator.layout.to_assembly(self._slots, row, self._category, latent)
-        )
+        model = self._pack.generator
+        piece = model.layout.to_assembly(self._slots, row, self._category, latent)
+        return joinery.finish(piece, by_roles=model.config.follows_wishes)
 
     def pieces(self, rows: Indices | None = None) -> Iterator[Assembly]:
         """Finished one at a time, in order. Those that miss a wish, or have undecided parts, come last."""

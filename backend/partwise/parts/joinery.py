@@ -9,20 +9,26 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly
-from ..core.superquadric import SIZE, TAPER, tessellate
+from ..core.superquadric import EXPONENTS, SIZE, TAPER, tessellate
 from . import contacts
-from .tidying import fronts_clash, tidied
+from .fronts import fronts_clash, hung
+from .rows import evened
+from .tenons import tenoned
+from .tidying import tidied
 
 _SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
 _PLAIN = 0.012  # tapers and bends below this are noise
+_EVEN, _ROUND = 1.04, 0.75  # sides nearer than this ratio are meant to be equal, and outlines past this round
 _CENTRED = 0.003  # metres
 _FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
 _WIDEST_GAP = 0.02  # that is closed by growing a part
 _COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.sin)])
 
 
-def finish(piece: Assembly) -> Assembly:
-    piece = _level_feet(square_up(piece))
+def finish(piece: Assembly, by_roles: bool = False) -> Assembly:
+    """`by_roles` trusts each role to mean what it does in the furniture programs."""
+    piece = square_up(piece)
+    piece = _level_feet(hung(tenoned(evened(_trued(piece)))) if by_roles else piece)
     return tidied(piece if contacts.holds_together(piece) else _level_feet(_close_joints(piece)))
 
 
@@ -75,6 +81,17 @@ def square_up(piece: Assembly) -> Assembly:
     poses[:, :3, :3] = left @ right
     poses[np.abs(poses[:, 0, 3]) < _CENTRED, 0, 3] = 0
     return replace(piece, shapes=shapes, poses=poses)
+
+
+def _trued(piece: Assembly) -> Assembly:
+    """Makes a circle of a top, a seat or a base that nearly is one, and a square of a top."""
+    shapes, lies = piece.shapes.copy(), np.abs(piece.poses[:, 2, 2]) > 0.999
+    for shape in np.unique(piece.assignment[lies & np.isin(piece.roles, ("Top", "Seat", "Base"))]):
+        sides, outline = shapes[shape, :2], shapes[shape, EXPONENTS][1:]
+        outline[outline > _ROUND] = 1
+        if sides.max() < _EVEN * sides.min() and (outline == 1 or piece.shape_roles()[shape] == "Top"):
+            sides[:] = sides.mean()
+    return replace(piece, shapes=shapes)
 
 
 def _level_feet(piece: Assembly) -> Assembly:

@@ -8,6 +8,7 @@ from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly, Footprint
 from .contacts import boxes
 
+_TILES = ("Seat", "Cushion")  # cushions and planks, which fill their row
 _MOST = 60  # parts in a row
 _IN_ROW = 0.06  # metres by which a part of a row may stand out of line
 
@@ -21,7 +22,7 @@ def recounted(before: Assembly, after: Assembly) -> Assembly:
         places = places[: len(places) - (len(now) - len(row))]  # the top is no shelf
         if len(places) != len(row):
             gone += list(row)
-            new.append(_placed(after, row, axis, places, tiles=role in ("Seat", "Cushion")))
+            new.append(_placed(after, row, axis, places, tiles=role in _TILES))
             groups += [after.assignment[row[0]]] * len(places)
     if not new:
         return after
@@ -40,6 +41,22 @@ def recounted(before: Assembly, after: Assembly) -> Assembly:
     return piece
 
 
+def evened(piece: Assembly) -> Assembly:
+    """With the parts of each row at equal distances, and cushions side by side."""
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
+    for role, axis, row in _rows(piece):
+        stations = _stations(piece, role, axis, row)
+        places = np.linspace(stations[0], stations[-1], len(stations))[: len(row)]
+        if role in _TILES:
+            poses[row, :3, 3] = poses[row, :3, 3].mean(axis=0)
+        if role in _TILES and piece.category == "sofa":
+            shape, own = piece.assignment[row[0]], np.abs(poses[row[0], axis, :3]).argmax()
+            shapes[shape, own] = half = (np.ptp(places) / 2 + shapes[shape, own]) / len(row)
+            places = places.mean() + half * (2 * np.arange(len(row)) + 1 - len(row))
+        poses[row, axis, 3] = places
+    return replace(piece, shapes=shapes, poses=poses)
+
+
 def _rows(piece: Assembly) -> list[tuple[str, int, Indices]]:
     """Each row's role, its axis, and its parts in order."""
     roles, centres = np.array(piece.roles), piece.poses[:, :3, 3]
@@ -47,9 +64,9 @@ def _rows(piece: Assembly) -> list[tuple[str, int, Indices]]:
     for shape, role in enumerate(piece.shape_roles()):
         row = np.flatnonzero(piece.assignment == shape)
         spread = np.ptp(centres[row], axis=0)
-        cushions = role in ("Seat", "Cushion") and piece.category == "sofa"
+        tiles = role in _TILES and piece.category in ("sofa", "bench")
         bars = (role == "Slat" and len(row) > 2) or (role == "Divider" and piece.category == "shelf")
-        if (cushions or bars) and np.sort(spread)[1] < _IN_ROW:
+        if (tiles or bars) and np.sort(spread)[1] < _IN_ROW:
             found.append((role, int(spread.argmax()), row))
     rows = [(role, axis, row[centres[row, axis].argsort()]) for role, axis, row in found if len(row)]
     return [row for row in rows if len(at := _stations(piece, *row)) > 1 and np.diff(at).min() > 0.01]
