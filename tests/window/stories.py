@@ -141,9 +141,7 @@ def clicks():
 def type_in(place, text):
     yield from tap("LEFTMOUSE", place)
     for letter in text:
-        window().event_simulate(
-            "SPACE" if letter == " " else letter.upper(), "PRESS", unicode=letter, **place
-        )
+        window().event_simulate("A", "PRESS", unicode=letter, **place)  # a field reads only the letter
     yield from tap("RET", place)
 
 
@@ -164,6 +162,20 @@ def picker():
     assert grid.grid.candidates[0].name == "Sofa 1"
     yield from tap("Z", middle, ctrl=True)
     assert pieces() == ["Sofa 1"]
+
+
+def edits():
+    middle = yield from open_sidebar()
+    do(bpy.ops.partwise.generate, True, prompt="table, 120 x 80 cm")
+    yield from type_in((yield from find_button("partwise.changes.prompt")), "40 cm wider")
+    yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.change(")))
+    yield from until_idle()
+    assert max(part.dimensions.length for part in bpy.data.objects["Table 0"].children) > 1.6
+    yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.dining_set(", across=0.7)))
+    yield from until_idle()
+    assert len(pieces()) == 5
+    yield from tap("Z", middle, ctrl=True)
+    assert pieces() == ["Table 0"]
 
 
 def on_screen(place):
@@ -245,7 +257,7 @@ def disturbances():
     yield from next_click_works()
 
 
-steps = {"clicks": clicks, "picker": picker, "room": room, "disturbances": disturbances}[sys.argv[-1]]()
+steps = globals()[sys.argv[-1]]()
 
 
 def tick():

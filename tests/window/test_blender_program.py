@@ -38,7 +38,7 @@ def blender(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize("story", ["clicks", "picker", "room", "disturbances"])
+@pytest.mark.parametrize("story", ["clicks", "picker", "edits", "room", "disturbances"])
 def test_in_a_window(blender, story, tmp_path):
     write_points(scan := tmp_path / "room.ply", dining_room()[0])
     script = "--python-exit-code", 1, "--python", Path(__file__).with_name("stories.py"), "--", scan, story
