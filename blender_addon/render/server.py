@@ -21,6 +21,7 @@ from .own_files import OwnFiles
 
 ANCHOR = "Partwise"  # the object of a stage at which pieces stand
 _DAYLIGHT = 2.5  # how much brighter the sky is, seen from a room
+_ROOM_BOUNCES = 3  # more than in the studio, or corners go dark
 _PASSES = ("use_pass_z", "use_pass_normal", "use_pass_object_index")
 
 
@@ -96,12 +97,15 @@ class Renderer:
         self._studio.floor.hide_render = indoors or bare
         self._studio.sun.hide_render = indoors or bool(self._look["light"]["hdri"])
         self._studio.sky.default_value = self._look["light"]["strength"] * (_DAYLIGHT if indoors else 1)
+        self._scene.cycles.max_bounces = studio.BOUNCES + _ROOM_BOUNCES * indoors
         self._scene.view_settings.view_transform = "Khronos PBR Neutral" if indoors else "Standard"
 
-    def shoot(self, view: arrays.Floats | None, lens: float, colour: bool, passes: bool) -> wire.Message:
+    def shoot(
+        self, view: arrays.Floats | None, lens: float, shift: float, colour: bool, passes: bool
+    ) -> wire.Message:
         camera, foot, self._seconds = self._scene.camera, self._placing[:3, 3], 0.0
         if view is not None:
-            camera.data.lens = lens
+            camera.data.lens, camera.data.shift_y = lens, shift
             studio.aim(
                 camera, self._placing @ transforms.affine(view[:3, :3], self._metre * view[:3, 3]), foot
             )

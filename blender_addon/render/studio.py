@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ..scene import materials, objects
 from ..shared import arrays, mesh, transforms, viewpoints
 
+BOUNCES = 3
 _GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
 _QUICK_SAMPLES = 4
 
@@ -31,7 +32,7 @@ class Studio:
         self.floor = bpy.data.objects.new("Floor", floor)
         for item in (self.sun, self.floor):
             scene.collection.objects.link(item)
-        scene.cycles.max_bounces, scene.cycles.denoising_prefilter = 3, "FAST"
+        scene.cycles.max_bounces, scene.cycles.denoising_prefilter = BOUNCES, "FAST"
         scene.view_settings.view_transform = "Standard"
 
     def follow(self, camera: bpy.types.Object, foot: arrays.Floats) -> None:

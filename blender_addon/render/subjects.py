@@ -64,9 +64,9 @@ def _add_shell(root: bpy.types.Object, shell: wire.Message) -> None:
         shapes.set_uvs(data, surface["uvs"])
         if not surface["smooth"]:
             data.shade_flat()
-        is_wood = isinstance(look, str)
+        is_finish = isinstance(look, dict)
         data.materials.append(
-            materials.of(finishes.Finish.of(look)) if is_wood else materials.plain(_OWN, look)
+            materials.of(finishes.Finish.from_json(look)) if is_finish else materials.plain(_OWN, look)
         )
         objects.add_child(root, surface["name"], data)
     for lamp in shell["lamps"]:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.transforms import affine, scaling
-from ..core.viewpoints import fit_view, orbit
+from ..core.transforms import Z, affine, scaling
+from ..core.viewpoints import SENSOR, fit_view, orbit
 from .spec import Camera
 
 
@@ -18,6 +18,8 @@ class _Angles(NamedTuple):
 
 
 _STUDIO, _INDOORS = _Angles((32, 20), (0, 360), (8, 45)), _Angles((18, 10), (-40, 40), (5, 22))
+_INDOOR_MARGIN = 0.12
+_STEEPEST_LEVELLED = 0.5  # the slope of a view: beyond it a shifted lens would distort too much
 _VIEWS = {"turntable": 8, "random": 4}
 _TO_OPENCV = scaling((1, -1, -1))  # Blender's camera looks along -Z, with Y up
 
@@ -31,7 +33,8 @@ def poses(
     camera: Camera, size: tuple[int, int], points: Floats, name: str, indoors: Indoors | None = None
 ) -> list[Floats | None]:
     """None stands for the stage's own camera. Random ones depend only on the seed and the item's name."""
-    aspect, optics = size[1] / size[0], (indoors.lens if indoors else camera.lens, camera.margin)
+    margin = _INDOOR_MARGIN if indoors and "margin" not in camera.model_fields_set else camera.margin
+    aspect, optics = size[1] / size[0], (indoors.lens if indoors else camera.lens, margin)
     count, usual = camera.views or _VIEWS.get(camera.kind, 1), _INDOORS if indoors else _STUDIO
     if camera.kind == "stage":
         return [None]
@@ -53,6 +56,16 @@ def _within(free: Floats, view: Floats, middle: Floats) -> Floats:
     right = np.cross((0, 0, 1), place - target)
     axes = np.column_stack([right, np.cross(place - target, right), place - target])
     return affine(axes / np.linalg.norm(axes, axis=0), place)
+
+
+def levelled(view: Floats, lens: float) -> tuple[Floats, float]:
+    """As rooms are photographed, so that walls stay upright: a level camera, and the shift of its lens."""
+    right, _, backward = view[:3, :3].T
+    slope = backward[2] / np.linalg.norm(backward[:2])
+    if abs(slope) > _STEEPEST_LEVELLED:
+        return view, 0
+    up = np.eye(3)[Z]
+    return affine(np.column_stack([right, up, np.cross(right, up)]), view[:3, 3]), -slope * lens / SENSOR
 
 
 def describe(pose: Floats, projection: Floats, size: tuple[int, int]) -> dict[str, Any]:

@@ -82,6 +82,22 @@ def plant(place: ArrayLike, random: Generator) -> Prop:
     return _moved([*pot, *_sprigs(5, random.uniform(1.2, 1.6), 0.2, random)], place)
 
 
+def floor_lamp(place: ArrayLike) -> Prop:
+    shade = _moved([("shade", _lathe(0.28, 0.2, 0.16))], (0, 0, 1.3))
+    return _moved([("stem", _lathe(0.02, 0.14, 0.13, 0)), ("stem", _lathe(1.4, 0.01, 0.01)), *shade], place)
+
+
+def abstract(middle: ArrayLike, half: tuple[float, float], random: Generator) -> Prop:
+    """A disc and an arch, for a print on the back wall that reaches `half` across and up."""
+    prop, side = [], random.choice([-1, 1])
+    for layer, (surface, hole, sweep) in enumerate((("print", 0, 2 * np.pi), ("ink", 0.62, np.pi))):
+        radius, way = min(half) * random.uniform(0.55, 0.8), 1 - 2 * layer
+        centre = 0.7 * way * (side * (half[0] - radius) + 1j * (half[1] - radius))
+        ring = centre + radius * np.outer((hole, 1), np.exp(1j * np.linspace(0, sweep, 48)))
+        prop.append((surface, sheet(np.dstack([ring.real, np.full(ring.shape, -0.001 * layer), ring.imag]))))
+    return _moved(prop, middle)
+
+
 def _vase(random: Generator) -> Prop:
     return [("pottery", _lathe(0.2, 0.035, 0.068, 0.045, 0.022)), *_sprigs(4, 0.48, 0.06, random)]
 
@@ -122,7 +138,7 @@ def upon(exhibit: Exhibit, random: Generator) -> Prop:
     for role, (low, high) in zip(piece.roles, boxes, strict=True):
         (width, depth, _), middle = high - low, np.array([*(low + high)[:2] / 2, high[2]])
         if piece.category == "shelf" and role in ("Shelf", "Bottom") and min(width, 1.6 * depth) > 0.33:
-            ceiling = min(boxes[boxes[:, 0, 2] > high[2] + 0.01, 0, 2], default=9)
+            ceiling = min(boxes[boxes[:, 0, 2] > high[2] + 0.01, 0, 2], default=2)
             room = np.array([(low[0] + 0.035, low[1], high[2]), (high[0] - 0.035, high[1], ceiling)])
             prop += _row(room, random) if ceiling - high[2] > 0.2 else []
         elif (

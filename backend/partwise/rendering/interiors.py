@@ -43,18 +43,21 @@ def _before(piece: Exhibit, other: Exhibit, gap: float) -> Exhibit:
 
 
 def _lounge(show: Showroom) -> Arrangement:
-    sofa = _backed(show.piece("sofa", "three-seater sofa with {wood} legs"))
+    sofa = _backed(show.piece("sofa", "straight three-seater sofa with arms and {wood} legs"))
     table = _before(show.piece("table", "{wood} coffee table", (0, 0.55)), sofa, 0.4)
     side, chair = show.random.choice([-1, 1]), show.piece("chair", "upholstered armchair with {wood} legs")
     chair = chair.at(degrees=-side * show.random.uniform(55, 85))
     x = side * (max(table.size[0] / 2 + 0.45, sofa.size[0] / 2 - 0.3) + chair.size[0] / 2)
-    beside = [show.piece("table", "{wood} side table", (0, 0.7)), show.piece("shelf", "{wood} bookcase")]
+    beside = [
+        show.piece("table", "{wood} side table", (0, 0.7)),
+        show.piece("shelf", "{wood} bookcase, 80 cm wide"),
+    ]
     return Arrangement([sofa, table, _before(chair, sofa, 0.25).at(x)], beside)
 
 
 def _dining(show: Showroom) -> Arrangement:
     sideboard = _backed(show.piece("cabinet", "{wood} sideboard"))
-    table = show.piece("table", "{wood} dining table", (0.65, 0.85))
+    table = show.piece("table", "{wood} dining table for six", (0.65, 0.85))
     chair = show.piece("chair", "{wood} dining chair without arms")
     (width, depth, _), group = table.size, [table]
     is_long = width > 1.25 * depth or chair.size[0] > min(width, depth)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..core import wire
 from ..core.arrays import Floats
+from ..core.finishes import Finish
 from ..core.mesh import Mesh, join
 from ..geometry.points import bounds
 from . import decor
@@ -19,6 +20,9 @@ from .exhibits import Exhibit
 _WALL, _SKIRTING, _PLANK, _BAR = 0.2, 0.1, (0.16, 1.7), 0.045
 _LEAST_HALF_WIDTH, _FOR_THE_CAMERA = 2.5, 4.2
 _SILL, _LINTEL = 0.55, 2.35
+
+_RUGS = (208, 198, 180), (176, 160, 136), (150, 150, 146)  # few, as each stays a material in Blender
+_PILE = 5  # how much coarser a rug is woven than linen
 
 
 class Shell(NamedTuple):
@@ -38,8 +42,8 @@ def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random
     blocks += _curtains(inside[side, 0] + 0.1 * (1 - 2 * side), window, inside[1, 2])
     blocks += [each for piece in pieces for each in decor.upon(piece, random)]
     at_wall = np.vstack([piece.outline[piece.outline[:, 1] > -1.1] for piece in pieces])[:, 0]
-    x = at_wall.max() + 0.5 if right - at_wall.max() > at_wall.min() - left else at_wall.min() - 0.5
-    blocks += decor.plant((x, -0.48, 0), random)
+    ends = [at_wall.max() + 0.42, at_wall.min() - 0.42][:: random.choice([-1, 1])]
+    blocks += decor.plant((ends[0], -0.48, 0), random) + decor.floor_lamp((ends[1], -0.36, 0))
     if on_rug:
         near, far = bounds(np.vstack([piece.outline for piece in on_rug]))
         blocks.append(_block("rug", (*near[:2] - 0.3, 0), (far[0] + 0.3, min(far[1] + 0.3, -0.6), 0.006)))
@@ -48,16 +52,21 @@ def around(pieces: list[Exhibit], on_rug: list[Exhibit], strength: float, random
         "trim": (0.8, 0.8, 0.78),
         "frame": (0.02, 0.02, 0.02),
         "wall": colorsys.hsv_to_rgb(hue, random.uniform(0.04, 0.16), random.uniform(0.55, 0.8)),
-        "rug": colorsys.hsv_to_rgb(0.1, random.uniform(0.05, 0.3), random.uniform(0.35, 0.65)),
-        "print": colorsys.hsv_to_rgb(random.choice([0.04, 0.11, 0.55]), 0.75, random.uniform(0.15, 0.45)),
+        "rug": Finish("linen", _RUGS[random.integers(len(_RUGS))]).to_json(),
+        "paper": (0.72, 0.64, 0.52),
+        "ink": (0.03, 0.035, 0.04),
+        "print": colorsys.hsv_to_rgb(random.choice([0.03, 0.07, 0.55]), 0.8, random.uniform(0.15, 0.45)),
     }
     lamps = [lamp | {"power": strength * lamp["power"]} for lamp in _lamps(inside, side, window, random)]
     floor = str(random.choice(["oak", "oak", "ash", "ash", "teak"]))
     surfaces = []
-    for name, colour in (colours | {"floor": floor} | decor.SMOOTH | decor.COVERS).items():
+    for name, colour in (
+        colours | {"floor": Finish.of(floor).to_json()} | decor.SMOOTH | decor.COVERS
+    ).items():
         if meshes := [mesh for surface, mesh in blocks if surface == name]:
             # Each shows another stretch of the texture, as no two planks are alike.
             uvs = np.vstack([mesh.box_uvs() + 0.371 * number for number, mesh in enumerate(meshes)])
+            uvs /= _PILE if name == "rug" else 1
             smooth = name in decor.SMOOTH
             surfaces.append(
                 {"name": name, "look": colour, "mesh": join(meshes), "uvs": uvs, "smooth": smooth}
@@ -114,16 +123,17 @@ def _pictures(below: Exhibit, random: Generator) -> Iterator[tuple[str, Mesh]]:
     bottom, count = max(below.size[2] + 0.25, 1.2), int(random.integers(1, 4))
     half, height = (0.45, 0.29, 0.22)[count - 1], 0.6 if count == 3 else 0.72
     for x in (np.arange(count) - (count - 1) / 2) * (2 * half + 0.08) if bottom < 1.7 else ():
-        for surface, rim, y in (("frame", 0, -0.02), ("trim", 0.015, -0.021), ("print", 0.09, -0.022)):
+        for surface, rim, y in (("frame", 0, -0.02), ("trim", 0.015, -0.021), ("paper", 0.07, -0.022)):
             yield _block(
                 surface, (x - half + rim, 0, bottom + rim), (x + half - rim, y, bottom + height - rim)
             )
+        yield from decor.abstract((x, -0.023, bottom + height / 2), (half - 0.08, height / 2 - 0.08), random)
 
 
 def _lamps(inside: Floats, side: int, window: Floats, random: Generator) -> list[wire.Message]:
     """The sky in the window, the sun on some days, and a soft fill from above the camera."""
     inward, (width, depth, height) = 1 - 2 * side, np.ptp(inside, axis=0)
-    warmth, glow = random.uniform(-0.05, 0.15), width * depth * random.uniform(1.1, 1.5)
+    warmth, glow = random.uniform(-0.05, 0.15), width * depth * random.uniform(1.5, 1.9)
     sky = {
         "place": [inside[side, 0] - inward * 0.05, window.mean(), (_SILL + _LINTEL) / 2],
         "direction": [inward, 0, 0], "size": [np.ptp(window), _LINTEL - _SILL], "power": 1.9 * glow,

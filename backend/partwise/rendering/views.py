@@ -42,7 +42,8 @@ def render_views(subject: Subject, name: str, spec: Spec, blender: Blender) -> t
     wanted = {"colour": "colour" in outputs, "passes": any(kind in outputs for kind in PASSES)}
     lens = subject.indoors.lens if subject.indoors else spec.camera.lens
     for number, pose in enumerate(cameras.poses(spec.camera, size, subject.outline, name, subject.indoors)):
-        shot = blender.ask({"view": pose, "lens": lens, **wanted})
+        view, shift = cameras.levelled(pose, lens) if subject.indoors else (pose, 0)
+        shot = blender.ask({"view": view, "lens": lens, "shift": float(shift), **wanted})
         made = {f"{kind}.png": picture.tobytes() for kind, picture in shot["pictures"].items()}
         if wanted["passes"]:
             made |= _ground_truth(shot, subject, parts, outputs)
