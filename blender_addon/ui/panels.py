@@ -104,6 +104,8 @@ class PARTWISE_PT_generate(_Sidebar):
         asked = settings.wanted.arguments() | {"seed": settings.seed}
         self.button(context, "generate", "ADD", GenerateOptions, **asked)
         _set(self.layout.operator("partwise.browse", icon="IMGDISPLAY"), asked)
+        for notice in picker.grid.notices:
+            _text(self.layout, context, notice, alert=True)
         picker.draw(self.layout, context)
 
 

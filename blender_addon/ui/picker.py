@@ -24,6 +24,7 @@ class Grid(NamedTuple):
     candidates: list[Candidate]
     wishes: wire.Message  # that they were made for
     narrowings: int  # how often More Like This has been pressed
+    notices: tuple[str, ...] = ()  # such as wishes that the pack cannot follow
 
 
 grid = Grid([], {}, 0)
@@ -41,7 +42,7 @@ def show(names: list[str], made: list[wire.Message], wishes: wire.Message, narro
         opaque = np.pad(pixels, [(0, 0), (0, 0), (0, 1)], constant_values=255)
         preview.image_pixels.foreach_set(np.ascontiguousarray(opaque).view(np.int32).ravel())
         candidates.append(Candidate(name, each["assembly"], preview.icon_id))
-    grid = Grid(candidates, wishes, narrowings)
+    grid = Grid(candidates, wishes, narrowings, tuple(link.latest_job.notices if link.latest_job else ()))
     redraw()
 
 

@@ -38,8 +38,9 @@ def test_complete_writes_points_and_mesh_that_lie_on_the_scan(scan, tmp_path):
     assert run("complete", scan, "--samples", 2, "--out", tmp_path / "out") == 0
     names = [f"my chair.v2{extra}.{suffix}" for extra in ("", "_2") for suffix in ("glb", "ply")]
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == names
-    for name in names[:2]:
-        assert np.median(gaps(LEG, read_shape(tmp_path / "out" / name).vertices)) < 0.015
+    surface, cloud = (read_shape(tmp_path / "out" / name) for name in names[:2])
+    for points in (surface.sample(20_000, np.random.default_rng(0)), cloud.vertices):
+        assert np.median(gaps(LEG, points)) < 0.015
 
 
 def test_one_bad_file_is_reported_and_the_others_go_on(scan, tmp_path, capsys):

@@ -14,6 +14,7 @@ import trimesh
 from helpers import SCRIPTS, chair_without_a_leg, dining_room, eventually, has_ended
 from partwise.app.cli import main
 from partwise.core.assembly import Assembly
+from partwise.core.details import part_meshes
 from partwise.core.errors import Notice, PartwiseError
 from partwise.core.transforms import X, apply, rotation, translation
 from partwise.io.read import read_shape
@@ -69,7 +70,7 @@ def assert_passes_agree_with_the_piece(folder, view):
         :3, :3
     ].T
     assert np.median((normals * true_normals).sum(axis=1)) > 0.97
-    parts = Assembly.from_json(json.loads((folder / "piece.json").read_bytes())).part_meshes()
+    parts = part_meshes(Assembly.from_json(json.loads((folder / "piece.json").read_bytes())))
     for number in np.unique(mask[mask > 0]):
         assert np.median(surface_gaps(points[mask[mask > 0] == number], parts[number - 1])[0]) < 2e-4
 
@@ -131,7 +132,8 @@ def test_scans_get_before_and_after_and_a_bad_one_is_recorded_and_skipped(tmp_pa
     folder = tmp_path / "out" / "scan_good"
     assert (folder / "000_before.png").read_bytes() != (folder / "000_colour.png").read_bytes()
     points = unprojected(folder, "000", np.asarray(Image.open(folder / "000_mask.png")) > 0)[0]
-    assert KDTree(read_shape(folder / "completed.glb").vertices).query(points)[0].max() < 0.02
+    surface = read_shape(folder / "completed.glb").sample(50_000, np.random.default_rng(0))
+    assert KDTree(surface).query(points)[0].max() < 0.02
 
 
 def test_a_rerun_adds_what_is_missing_and_never_mixes_jobs_or_replaces_files(tmp_path):

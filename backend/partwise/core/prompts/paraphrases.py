@@ -6,7 +6,8 @@ _THE = "(?:(?:the|a|an|my|our|your|its) )?"
 _BESIDE = f"(?:to go |to sit |to stand )?(?:beside|next to|by|alongside|at the side of) {_THE}"
 _FLOOR = f"{_THE}(?:floor|ground)"
 _BACK = "back(?:rest)?"
-_LENGTH = r"[0-9.]+ (?:[a-z]+ )?"
+_NUMBER = r"[0-9]+(?:\.[0-9]+)?"
+_LENGTH = f"{_NUMBER} (?:[a-z]+ )?"
 _BARS = "(?:rails|bars|slats|boards|planks|rungs)"
 # Each is applied in turn, to whole words. Numbers are digits by now. A third pattern must also be found.
 _PARAPHRASES = [
@@ -59,9 +60,7 @@ def plainly(words: list[str]) -> list[str]:
     for pattern, replacement, *contexts in _PARAPHRASES:
         if all(re.search(context, text) for context in contexts):
             text = re.sub(rf"\b(?:{pattern})(?:(?<= )|\b)", replacement, text)
-    return re.sub(
-        r"\bradius (?:of |: )?([0-9]+\.?[0-9]*)|([0-9]+\.?[0-9]*)( [a-z]+)? radius", _diameter, text
-    ).split()
+    return re.sub(rf"\bradius (?:of |: )?({_NUMBER})|\b({_NUMBER})( [a-z]+)? radius", _diameter, text).split()
 
 
 def _diameter(match: re.Match[str]) -> str:
