@@ -170,6 +170,8 @@ def _fitting_features(wishes: Wishes, category: str, reasons: list[str]) -> Wish
     families, kept = FAMILIES[category], wishes.given()
     if wishes.family is not None and wishes.family not in families:
         reasons.append(f"There is no {category} family {kept.pop('family')!r}, only {', '.join(families)}.")
+    if not kept.keys() & FEATURES:
+        return Wishes(**kept)
     left = kin = _allowing(designs(category), "family", kept.get("family", ANY))
     met: list[str] = []
     for name in (name for name in FEATURES if name in kept):
