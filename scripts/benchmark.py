@@ -161,8 +161,8 @@ def catalogue(archive: Path, work: Path) -> Iterator[str]:
     job.write_text((SCRIPTS / "jobs" / job.name).read_text().replace('"colour",', '"colour", "camera",'))
     yield "| Catalogue | Seconds | Processor seconds |\n|---|---|---|"
     for name, command in (
-        ("partwise render", [sys.executable, "-m", "partwise", "render", job, "--out", out]),
-        ("plain script", [BLENDER_PYTHON, SCRIPTS / "plain_render.py", archive, out]),
+        ("partwise render", (sys.executable, "-m", "partwise", "render", job, "--out", out)),
+        ("plain script", (BLENDER_PYTHON, SCRIPTS / "plain_render.py", archive, out)),
     ):
         start, before = perf_counter(), os.times()
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
@@ -180,8 +180,8 @@ def catalogue(archive: Path, work: Path) -> Iterator[str]:
 def window(program: Path, archive: Path, work: Path) -> Iterator[str]:
     variables = os.environ | {"BLENDER_USER_RESOURCES": str(work), "PARTWISE_PYTHON": sys.executable}
     for arguments in (
-        ["--command", "extension", "install-file", "--repo", "user_default", "--enable", archive],
-        ["--python", SCRIPTS / "time_window.py", "--", work / "times.json"],
+        ("--command", "extension", "install-file", "--repo", "user_default", "--enable", archive),
+        ("--python", SCRIPTS / "time_window.py", "--", work / "times.json"),
     ):
         subprocess.run([program, *arguments], env=variables, stdout=subprocess.DEVNULL, check=True)
     yield f"| In a window | Seconds | Longest pause, s | Pauses over {PAUSE} s |\n|---|---|---|---|"

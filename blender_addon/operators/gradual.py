@@ -9,7 +9,7 @@ import bpy
 from .job import JobOperator, Status
 
 Steps = Generator[float, None, None]  # each gives the share that is done
-_SLICE = 0.08  # seconds of building between redraws
+_SLICE = 0.1  # seconds of building between redraws
 _LOOKING = ("TIMER", "MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "WINDOW")
 
 
@@ -17,7 +17,6 @@ class GradualOperator(JobOperator):
     """While it builds, the user can look around or cancel. An edit would split its undo step."""
 
     _steps: Steps | None = None
-    _paused = 0.0
 
     def steps(self, context: bpy.types.Context, result: Any) -> Steps:
         """If it is closed early, it takes away what it has made."""
@@ -33,13 +32,10 @@ class GradualOperator(JobOperator):
         return {"RUNNING_MODAL"} if is_held_back else status
 
     def receive(self, context: bpy.types.Context) -> Status:
-        start = time.monotonic()
-        # Where redrawing is slow in itself, short slices would only make the wait longer.
-        deadline = start + max(_SLICE, min(start - self._paused, 1) if self._steps else 0)
+        deadline = time.monotonic() + _SLICE
         self._steps = self._steps or self.steps(context, self.outcome(self._job))
         for share in self._steps:
             if time.monotonic() > deadline:
-                self._paused = time.monotonic()
                 self.show(context, "Building", share)
                 return {"PASS_THROUGH"}
         return self.concluded(self._job)
