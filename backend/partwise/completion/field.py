@@ -7,7 +7,7 @@ from ..core.arrays import Floats, Indices
 from ..core.errors import PartwiseError
 from ..core.transforms import apply
 from ..geometry.frame import OUTWARD
-from ..geometry.solid import THICKENING
+from ..geometry.solid import SOFTNESS, THICKENING
 from ..parts.decomposition.blocks.matter import AIR, Matter
 from ..scans.frames import Frames
 from ..scans.scan import Scan
@@ -20,7 +20,10 @@ _LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
 _TOUCHING = 0.03  # of the diagonal
 _FINE, _SLACKEST = 0.008, 1.8  # the widest spacing of a good scan, and the most slack that a poor one gets
-_AROUND = (np.argwhere(np.ones((3, 3, 3))) - 1) @ (SIDE + 2) ** np.arange(3)  # a node, in the padded grid
+_ROUGH = 1.45  # the slack of a rough scan
+_DENIED, _SHEET = 0.3, 0.008  # a scanned point with a lower logit gets matter within this reach
+_SOLE = 0.015  # lower points may be what is left of a floor
+_CORNERS = np.argwhere(np.ones((2, 2, 2)))
 
 
 def on_grid(field: Floats, corner: Indices, occupancy: Occupancy, slack: float = 1) -> Matter:
@@ -46,15 +49,16 @@ def find_matter(occupancy: Occupancy, scan: Scan, frames: Frames) -> Matter:
         np.moveaxis(field, axis, 0)[(steps < first[axis] - 1) | (steps > last[axis] + 1)] = AIR
     _carve(field, occupancy, scan)
     closed = np.pad(field, 1, constant_values=AIR)
-    nodes = apply(occupancy.to_grid, observed).round().clip(0, SIDE - 1).astype(int) + 1
-    _hold(closed, nodes)
+    places = apply(occupancy.to_grid, observed).clip(0, SIDE - 1) + 1
+    raised = observed[:, 2] > observed[:, 2].min(initial=1) + _SOLE
+    _hold(closed, places[raised], 1 / np.diag(occupancy.to_grid)[:3])
     if scan.setting:
         stand_on(closed, int(np.ceil(first[2])) + 1)
     corner, closed = _cropped(closed)
-    _tidy(closed, nodes - corner)
+    _tidy(closed, places.round().astype(int) - corner)
     if scan.setting:
         bridge(closed)
-    slack = _SLACKEST if frames.rough else np.clip(scan.spacing / frame.diagonal / _FINE, 1, _SLACKEST)
+    slack = _ROUGH if frames.rough else np.clip(scan.spacing / frame.diagonal / _FINE, 1, _SLACKEST)
     return on_grid(closed, corner - 1, occupancy, float(slack))
 
 
@@ -69,11 +73,12 @@ def _carve(field: Floats, occupancy: Occupancy, scan: Scan) -> None:
         np.minimum(field, -1, out=field, where=ndimage.maximum_filter(taken, 3))
 
 
-def _hold(field: Floats, nodes: Indices) -> None:
+def _hold(field: Floats, places: Floats, cell: Floats) -> None:
     """What was scanned is there, whatever the model says; but noise beside a surface makes no bumps."""
-    scanned = np.ravel_multi_index(tuple(nodes.T), field.shape)
-    denied = scanned[field.take(scanned) <= 0]
-    field.put(denied[field.take(denied[:, None] + _AROUND).max(axis=1) <= 0], 0.5)
+    denied = places[ndimage.map_coordinates(field, places.T, order=1) < _DENIED].clip(1, SIDE - 1e-6)
+    corners = denied.astype(int)[:, None] + _CORNERS
+    gaps = np.linalg.norm((corners - denied[:, None]) * cell, axis=2)
+    np.maximum.at(field, tuple(corners.reshape(-1, 3).T), (_SHEET - gaps.ravel()) / SOFTNESS)
 
 
 def _cropped(field: Floats) -> tuple[Indices, Floats]:

@@ -19,6 +19,7 @@ from ..scans.frames import Frames
 from ..scans.scan import SAMPLE_POINTS, Scan
 from . import twins
 from .build import build
+from .infer import Alternative
 from .occupancy import Inference, Occupancy, occupancies
 
 _NO_POINTS = np.empty((0, 3))
@@ -27,7 +28,9 @@ _COPY_GAP, SURFACE_GAP = 0.008, 0.012  # nearer than this to what is known, a po
 _POSSIBLE = 0.0  # a logit
 # The less of the object is missing, the likelier new surface is a mistake. For each share that is
 # missing, the logit that the mean shape must have just beneath a point of it:
-_MISSING, _SURE = (0.1, 0.3), (2.3, 0.0)
+_MISSING, _SURE = (0.1, 0.3, 0.5), (2.3, 0.0, -0.7)
+# A scan that shows less than half lacks the far sides of thin boards, so nearer points add something:
+_UNSEEN, _GAPS = (0.3, 0.45), (SURFACE_GAP, 0.008)
 _BENEATH = 0.006
 _FAR = 0.65  # past any frame, where junk would only make the envelope large
 _COMPARED = 500  # points of each alternative
@@ -52,20 +55,17 @@ class Infill(NamedTuple):
 def fill(
     scan: Scan,
     frames: Frames,
-    alternatives: list[Occupancy],
+    alternatives: list[Alternative],
     mirror: bool,
     first: bool,
     random: np.random.Generator,
 ) -> list[Infill]:
     """With `first`, the first of these is the one that the user sees first."""
 
-    def fill_one(occupancy: Occupancy, random: np.random.Generator) -> Infill:
-        built, frame = (
-            build(occupancy, scan, frames, first and occupancy is alternatives[0], random),
-            occupancy.frame,
-        )
+    def fill_one(alternative: Alternative, random: np.random.Generator) -> Infill:
+        (occupancy, mean), frame = alternative, alternative.occupancy.frame
+        built = build(occupancy, scan, frames, first and alternative is alternatives[0], random)
         copies = _mirrored(scan, occupancy) if mirror and not frames.rough else _NO_POINTS
-        mean = occupancy if occupancy.is_mean else None
         guessed = _surface_points(built.mesh, scan, frame, copies, mean, random)
         return Infill(copies, copies * (-1, 1, 1), guessed, *built).out_of(frame)
 
@@ -109,8 +109,8 @@ def _spacing(scan: Scan, frame: Frame) -> float:
     return float(np.clip(scan.spacing / frame.diagonal, *_SPACINGS))
 
 
-def _is_new(points: Floats, scan: Scan, frame: Frame) -> Mask:
-    return scan.is_clear_of(apply(np.linalg.inv(frame.to_canonical()), points), _COPY_GAP * frame.diagonal)
+def _is_new(points: Floats, scan: Scan, frame: Frame, gap: float = _COPY_GAP) -> Mask:
+    return scan.is_clear_of(apply(np.linalg.inv(frame.to_canonical()), points), gap * frame.diagonal)
 
 
 def _mirrored(scan: Scan, occupancy: Occupancy) -> Floats:
@@ -125,9 +125,10 @@ def _surface_points(
 ) -> Floats:
     """Where a `mean` occupancy cannot tell solid from air, its surface adds no points."""
     count = int(mesh.area() / _spacing(scan, frame) ** 2)
-    known = Envelope(
-        np.vstack([apply(frame.to_canonical(), scan.even), copies]).clip(-_FAR, _FAR), SURFACE_GAP
-    )
+    to_canonical = frame.to_canonical()
+    unseen = _is_new(mesh.sample(_COMPARED, random), scan, frame, SURFACE_GAP).mean()
+    both = np.vstack([apply(to_canonical, scan.even), copies]).clip(-_FAR, _FAR)
+    known = Envelope(both, np.interp(unseen, _UNSEEN, _GAPS) if mean else SURFACE_GAP)
     if not mean:
         points = mesh.sample(count, random)
         return points[~known.holds(points)]
@@ -135,5 +136,6 @@ def _surface_points(
     beneath = loose.vertices - _BENEATH * loose.normals()
     points, beneath = np.hsplit(loose.sample(count, random, np.hstack([loose.vertices, beneath])), 2)
     new = ~known.holds(points)
-    new[new] = mean.at(beneath[new]) > np.interp(new.mean(), _MISSING, _SURE)
+    beneath = apply(mean.frame.to_canonical() @ np.linalg.inv(to_canonical), beneath[new])
+    new[new] = mean.at(beneath) > np.interp(new.mean(), _MISSING, _SURE)
     return points[new]

@@ -13,10 +13,11 @@ from ..parts.decomposition.contacts import cross_distances
 
 _ROUGHEST = 1.4  # slack: the lumps of a poorer scan are not the piece's
 _OFF = 0.008  # a scanned point this far from the blocks is missed
-_POOR = 0.22  # a block is given up if it misses this share of its scanned points
-_LEAST = 0.006  # the share of the scan that blocks must miss by far, for matter to be kept beside them
+_POOR = 0.17  # a block is given up if it misses this share of its scanned points
+_LEAST = 0.012  # the share of the scan that blocks must miss by far, for matter to be kept beside them
 _SHEET = 0.024  # half the thickness of the thickest board that may be a patch of a shell
 _CREASE = np.cos(np.radians(55))  # boards that meet at a flatter angle are patches of one shell
+_STOUTEST = 0.035  # half the width of a leg
 _TOUCH = 0.016
 _CLEAR = 0.0115  # matter this far from the kept blocks is not theirs
 _ENGULFED = 0.16  # a block goes too, if free-form matter lies on this share of its area
@@ -35,13 +36,21 @@ def free_form(blocks: Blocks, groups: Indices, matter: Matter, scanned: Floats) 
     outside, least = scanned[(union > 2 * _OFF) & (matter.at(scanned) > 0)], _LEAST * len(scanned)
     if not poor.any() and len(outside) < least:
         return everyone, None
+    legs = _legs(blocks)
     for _ in range(3):
-        given_up = np.isin(groups, groups[poor])
+        given_up = np.isin(groups, groups[poor]) & ~legs
         region = _region(blocks, given_up, matter, outside, least)
-        poor = given_up | _engulfed(blocks, region, matter)
+        poor = given_up | _engulfed(blocks, region, matter) & ~legs
         if (poor == given_up).all():
             break
     return (~given_up, _within(matter, region)) if region.any() else (everyone, None)
+
+
+def _legs(blocks: Blocks) -> Mask:
+    """They stay straight and equal, however lumpy their scan is."""
+    (low, high), (_, middle, longest) = blocks.boxes(), np.sort(blocks.shapes[:, SIZE], axis=1).T
+    upright = high[:, 2] - low[:, 2] > 1.5 * longest
+    return upright & (longest > 1.5 * middle) & (middle < _STOUTEST) & (low[:, 2] < low[:, 2].min() + _TOUCH)
 
 
 def _patches(blocks: Blocks) -> Mask:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,9 +32,14 @@ _AROUND = 0.018 * np.vstack([np.eye(3), -np.eye(3)])  # a point is covered up if
 _WIDE_OPEN = 0.25  # with more of the box beyond the scan, the factor VAE alone gives ragged shapes
 
 
+class Alternative(NamedTuple):
+    occupancy: Occupancy
+    mean: Occupancy | None = None  # for the first of a clean scan: the likeliest, a blur where much is open
+
+
 def infer(
     scan: Scan, frames: Frames, category: str, auto: bool, pack: Pack, random: np.random.Generator
-) -> Iterator[list[Occupancy]]:
+) -> Iterator[list[Alternative]]:
     """Random draws, in batches: one for each of the frames.
 
     With `auto`, the likeliest comes first, and a scan that says too little gets scaffolds.
@@ -47,6 +53,7 @@ def infer(
         return encoded[id(frame)].draw(None if likeliest else random)
 
     scaffolded: Iterator[Draw] = iter(())
+    guess = None
     if auto and (frames.rough or frames.each[0].share_beyond(scan.even) > _WIDE_OPEN):
         (guess,) = _decoded([drawn(frames.each[0], likeliest=True)], pack)
         scaffolded = _on_scaffolds(scan, frames, guess, category, pack, random)
@@ -58,8 +65,11 @@ def infer(
         else:
             draws = [drawn(frame, auto and not number) for number, frame in enumerate(batch, done)]
             kept = _decoded(draws, pack)
+        alternatives = [Alternative(each) for each in kept]
+        if auto and not done and not frames.rough:
+            alternatives[0] = Alternative(kept[0], guess or kept[0])
         done += len(kept)
-        yield kept
+        yield alternatives
 
 
 def _decoded(draws: list[Draw], pack: Pack) -> list[Occupancy]:
@@ -94,7 +104,7 @@ def _on_scaffolds(
         inference = Inference(
             pack.completer, resample(both, SAMPLE_POINTS, random), frame, category, frames.rough
         )
-        yield inference.draw()._replace(is_mean=False)  # of this scaffold, which is only one of many
+        yield inference.draw()
 
 
 def _scaffolds(

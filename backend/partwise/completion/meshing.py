@@ -7,12 +7,13 @@ from manifold3d import Manifold, Mesh64, OpType
 from ..core.arrays import Floats
 from ..core.mesh import Mesh
 from ..core.superquadric import BEND, SIZE, deform
+from ..geometry.denoising import denoised
 from ..geometry.points import tree
 from ..parts.decomposition.blocks.shapes import CORNER, RIM, Blocks
 
 _QUADRANTS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
 _PRECISION = 3e-5  # thinner steps are rounding errors
-_FACES, _FEWEST, _MOST = 6000, 300, 6500  # of free-form surface: for each unit of area, and in all
+_FACES, _FEWEST, _MOST = 4500, 300, 5000  # of free-form surface: for each unit of area, and in all
 _CRUMB = 0.015  # of the area: a smaller piece that touches nothing is dropped, and a larger one is joined
 _ROD = 0.005
 
@@ -61,7 +62,7 @@ def _mesh(body: Manifold) -> Mesh:
 def _lightened(mesh: Mesh) -> Manifold:
     count = int(np.clip(_FACES * mesh.area(), _FEWEST, _MOST))
     if count < len(mesh.faces):
-        vertices, faces = fast_simplification.simplify(mesh.vertices, mesh.faces, target_count=count)
+        vertices, faces = denoised(Mesh(*fast_simplification.simplify(*mesh, target_count=count)))
         # The two sides of a thin flap may meet in a vertex, which other programs would weld.
         vertices += np.random.default_rng(0).normal(0, _PRECISION / 3, vertices.shape)
         if not (body := solid(Mesh(vertices, faces))).is_empty():

@@ -29,8 +29,8 @@ _CHUNK = 4096  # queries whose features fit the processor's cache; a GPU takes a
 class Occupancy:
     """Logits on a grid over the frame's cube. Positions are canonical: see Frame."""
 
-    def __init__(self, logits: Floats, frame: Frame, is_mean: bool = False) -> None:
-        self.logits, self.frame, self.is_mean = logits, frame, is_mean
+    def __init__(self, logits: Floats, frame: Frame) -> None:
+        self.logits, self.frame = logits, frame
         to_grid = affine(np.eye(3) * (SIDE - 1) / 2, (SIDE - 1) / 2)
         self.to_grid = to_grid @ frame.to_cube() @ np.linalg.inv(frame.to_canonical())
 
@@ -44,7 +44,6 @@ class Draw(NamedTuple):
 
     field: Field
     frame: Frame
-    is_mean: bool  # the likeliest, which is a blur where the scan leaves much open
 
 
 class Inference:
@@ -64,12 +63,12 @@ class Inference:
         shapes = self._model.noise_shapes()
         noise = [random.normal(size=shape) if random else np.zeros(shape) for shape in shapes]
         field, _ = self._model.field(self._observed, [to_tensor([layer], self._model) for layer in noise])
-        return Draw(field, self._frame, random is None)
+        return Draw(field, self._frame)
 
 
 def occupancies(model: FactorVae, draws: Sequence[Draw]) -> list[Occupancy]:
     grids = _logits(model, draws, to_tensor(np.linspace(-1, 1, SIDE), model))
-    return [Occupancy(grid, draw.frame, draw.is_mean) for grid, draw in zip(grids, draws, strict=True)]
+    return [Occupancy(grid, draw.frame) for grid, draw in zip(grids, draws, strict=True)]
 
 
 def _logits(model: FactorVae, draws: Sequence[Draw], ticks: Tensor) -> Floats:

@@ -21,10 +21,13 @@ _BLUR, _WOBBLE = 1.2, 0.0012  # in nodes, and the most that straightening moves 
 
 def offcuts(blocks: Blocks, matter: Matter, scanned: Floats) -> dict[int, Manifold]:
     """What to take from which block, in its own coordinates."""
-    both = np.vstack([scanned, scanned * (-1, 1, 1)]) if matter.is_symmetric else scanned
-    seen = Envelope(both.clip(-0.7, 0.7), _SEEN)
     thinnest, middle, _ = np.sort(blocks.shapes[:, SIZE], axis=1).T
     boards = middle > np.maximum(_NARROWEST, _FLATNESS * thinnest)
+    places, areas = blocks.swollen(-_STEP).probes()
+    boards &= (areas * ~matter.holds(places)).sum(axis=1) > _SMALLEST * _STEP**2 / 2
+    if not boards.any():
+        return {}
+    seen = Envelope(matter.both_sides(scanned), _SEEN)
     found = {int(n): _offcut(blocks.pick([n]), matter, seen) for n in np.flatnonzero(boards)}
     return {number: waste for number, waste in found.items() if waste is not None}
 
@@ -43,7 +46,7 @@ def _offcut(board: Blocks, matter: Matter, seen: Envelope) -> Manifold | None:
     places = local.reshape(3, -1).T @ pose[:3, :3].T + pose[:3, 3]
     logits = matter.at(places).reshape(local.shape[1:]).max(axis=2)
     middles = places.reshape(-1, 2, 3).mean(axis=1)
-    wood = board.distances(middles).reshape(logits.shape) < 0
+    wood = board.own_distances(middles.T.astype(np.float32)).reshape(logits.shape) < 0
     if np.count_nonzero(wood & (logits < _EMPTY)) < _SMALLEST:
         return None
     logits = ndimage.gaussian_filter(logits.clip(_EDGE - 3, _EDGE + 3), _BLUR)

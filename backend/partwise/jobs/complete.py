@@ -63,8 +63,8 @@ def complete(
     if method in ("similarity", "reconstruction"):
         infills.append(fill_by_parts(piece, frames, category, method == "similarity", pack, random))
     else:
-        for occupancies in infer(piece, frames, category, auto, pack, random):
-            infills += fill(piece, frames, occupancies, auto, not infills, random)
+        for alternatives in infer(piece, frames, category, auto, pack, random):
+            infills += fill(piece, frames, alternatives, auto, not infills, random)
             progress(0.25 + 0.75 * len(infills) / samples, "Completing")
     infills[auto:] = best_first(infills[auto:], random)
     summary = _summary(infills[0], frames, piece, category, strict=auto and not force)

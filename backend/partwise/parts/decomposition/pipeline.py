@@ -16,7 +16,7 @@ from .blocks.matter import Matter, widened
 from .superquadrics import Superquadrics
 from .voxels import matter_of
 
-_SLACK, _COARSER = 0.8, 1.22  # at detail 5, and how many times more for each step down
+_SLACK, _COARSER = 0.7, 1.22  # at detail 5, and how many times more for each step down
 _EFFORT = Effort(samples=4500, points=3500, rounds=(48, 36, 28, 20), trust=3)
 _SAME_FITTED, _SAME_EXACT = 0.003, 0.002  # how much two thin parts may differ and still share a shape
 _POLISHED = 96  # points for each rounded part

@@ -9,8 +9,9 @@ import numpy as np
 from ...core.arrays import Floats, Indices, Mask
 from ...core.superquadric import BEND, EXPONENTS, SIZE, TAPER, deform
 from ...core.transforms import MIRROR, affine
-from ...geometry.distance import part_distances, signed_distance, unit_gauge
+from ...geometry.distance import signed_distance, unit_gauge
 
+_NEAR = 0.032
 _TICKS = np.reshape(np.meshgrid(*[[-1, -0.55, 0, 0.55, 1]] * 3), (3, -1))
 LATTICE = _TICKS[:, np.abs(_TICKS).max(axis=0) == 1].astype(np.float32)  # (3, n) on a cube
 
@@ -60,8 +61,24 @@ class Superquadrics(NamedTuple):
         return surface.min(axis=2), surface.max(axis=2)
 
     def distances(self, points: Floats) -> Floats:
-        """(parts, n) signed distances of (n, 3) points."""
-        return part_distances(self.shapes, self.poses, points)
+        """(parts, n) signed distances of (n, 3) points. Beyond _NEAR, they are only those to its box."""
+        inverse, half = self.poses[:, :3, :3].transpose(2, 0, 1), self.shapes[:, SIZE].T.copy()
+        local = inverse @ np.ascontiguousarray(points.T, np.float32)  # (3, parts, n)
+        local -= (inverse * self.poses[:, :3, 3]).sum(axis=2, keepdims=True)
+        half[:2] *= 1 + np.abs(self.shapes[:, TAPER].T)
+        half[0] += np.abs(self.shapes[:, BEND]) * half[2]
+        gaps = np.abs(local)
+        gaps = np.subtract(gaps, half[..., None], out=gaps).max(axis=0)
+        near = np.flatnonzero(gaps < _NEAR)
+        counts = np.diff(near.searchsorted(len(points) * np.arange(len(gaps) + 1)))
+        own = local.reshape(3, -1).take(near, axis=1)
+        gaps.ravel()[near] = self._paired_distances(self.shapes.T.repeat(counts, axis=1), own)
+        return gaps
+
+    @staticmethod
+    def _paired_distances(shapes: Floats, local: Floats) -> Floats:
+        """Of (3, n) points, each in the coordinates of its own one of (8, n) shapes."""
+        return signed_distance(shapes.T, *local[..., None])[:, 0]
 
     def local(self, points: Floats) -> Floats:
         """(parts, ..., 3, n) points in each part's own coordinates."""
@@ -69,11 +86,11 @@ class Superquadrics(NamedTuple):
 
     def own_distances(self, points: Floats) -> Floats:
         """(parts, ..., n) signed distances, where each part has its own (..., 3, n) points."""
-        return signed_distance(self.shapes, *np.moveaxis(self.local(points), -2, 0))
+        return signed_distance(self.shapes, *np.unstack(self.local(points), axis=-2))
 
     def place(self, plain: Floats) -> Floats:
         """(parts, ..., 3, n): where these points of the undeformed parts lie."""
-        local = np.stack(deform(self.shapes, *np.moveaxis(plain, -2, 0)), axis=-2)
+        local = np.stack(deform(self.shapes, plain[..., 0, :], plain[..., 1, :], plain[..., 2, :]), axis=-2)
         return self.poses[..., :3, :3] @ local + self.poses[..., :3, 3:]
 
     def turned(self, order: Sequence[int]) -> Self:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.arrays import Floats, Indices
+from ....core.arrays import Floats, Indices, Mask
 from ....core.transforms import Z, apply, rotation, translation
 from ....geometry.envelope import Envelope
 from .. import contacts
@@ -13,6 +13,7 @@ from . import fitting, regular
 from .choosing import choose
 from .evidence import Samples, scan_samples, surface_samples
 from .fitting import Claims
+from .growing import closed_up
 from .judge import Judge
 from .matter import Matter
 from .shapes import Blocks
@@ -64,6 +65,7 @@ def assemble(
     seen = scan_samples(apply(np.linalg.inv(turn), scanned), effort.trust)
     both = judge.samples.plus(seen.folded() if mirrored else seen)
     blocks = _refined(blocks, both.pick(random.permutation(len(both.points))), judge, matter)
+    blocks = regular.aligned(closed_up(blocks, matter), matter)
     blocks = _tidy(slatted(blocks, apply(np.linalg.inv(centring @ turn), dense), matter), matter)
     blocks = regular.flush(regular.seated(blocks, mirrored))
     blocks = contacts.level(blocks, blocks.surface()[:, 2].min() if floor is None else floor)
@@ -76,8 +78,7 @@ def assemble(
 def _weighed(samples: Samples, scanned: Floats, matter: Matter) -> Samples:
     if not len(scanned):
         return samples
-    both = np.vstack([scanned, scanned * (-1, 1, 1)]) if matter.is_symmetric else scanned
-    seen = Envelope(both.clip(-0.7, 0.7), _SEEN * matter.slack).holds(samples.points)
+    seen = Envelope(matter.both_sides(scanned), _SEEN * matter.slack).holds(samples.points)
     return samples._replace(weights=np.where(seen, 1, _UNSEEN * samples.weights))
 
 
@@ -93,8 +94,11 @@ def _refined(blocks: Blocks, samples: Samples, judge: Judge, matter: Matter) -> 
         claimed = distances < np.minimum(distances.min(axis=0) + _TIE, _REACH * matter.slack)
         return Claims.of(claimed, samples, _POINTS, regular.is_centred(blocks), matter.slack)
 
-    blocks = _tidy(judge.pruned(fitting.fit(blocks, claims(blocks), fitting.ALL, 3)), matter)
-    return _tidy(fitting.fit(blocks, claims(blocks), regular.freedoms(blocks), 3), matter)
+    def fitted(blocks: Blocks, free: Mask) -> Blocks:
+        return judge.unless_astray(fitting.fit(blocks, claims(blocks), free, 3), blocks)
+
+    blocks = _tidy(judge.pruned(fitted(blocks, fitting.ALL)), matter)
+    return _tidy(fitted(blocks, regular.freedoms(blocks)), matter)
 
 
 def _onto(blocks: Blocks, scanned: Floats, mirrored: bool) -> Floats:

@@ -11,7 +11,7 @@ from .matter import Matter
 from .shapes import CORNER, RIM, Blocks
 
 _DISCOUNT = 0.4  # of the price of a box that is not yet shaped
-_REACH = 0.016  # of a block, for the points that it is fitted to
+_REACH = 0.026  # of a block, for the points that it is fitted to
 _GAIN = 0.05  # the misfit that a form may have more, if it explains its own area more
 _POINTS = 110  # for each block
 # Which of the thinnest, middle and longest sides become x, y and z. That decides which way a block
@@ -57,7 +57,7 @@ def _cropped(boxes: Blocks, bare: Floats, margin: float) -> Blocks:
 
 def _shaped(boxes: Blocks, judge: Judge, union: Floats, matter: Matter) -> Blocks:
     """Aims the boxes, lets them grow on, and then rounds, tapers and bends them."""
-    samples, reach = judge.samples, np.minimum(np.abs(union) + judge.bare, _REACH * matter.slack)
+    samples, reach = judge.samples, np.minimum(np.abs(union) + judge.bare, _REACH * min(matter.slack, 1.2))
 
     def claims(blocks: Blocks) -> Claims:
         claimed = np.abs(blocks.distances(samples.points)) < reach

@@ -4,6 +4,7 @@ import numpy as np
 
 from ....core.arrays import Floats
 from ....core.superquadric import BEND, SIZE
+from ..contacts import beyond_ends
 from .evidence import Samples
 from .matter import Matter
 from .shapes import CORNER, Blocks
@@ -16,6 +17,7 @@ _FEWEST = 13  # probes in the solid, for a face to go on
 _PATCH = 0.045  # the radius within which normals tell how a part lies
 _SQUARE = np.cos(np.radians(5))
 _INSET = 0.004  # of the probes, so that a thin bar is not stopped by every notch
+_CLOSING = np.arange(0.001, 0.06, 0.004, dtype=np.float32)  # how far a face may go to close a gap
 _SEED = 0.001
 _DISCS = 3  # of the seeds that face up, so many also grow as round tops
 
@@ -62,6 +64,21 @@ def regrown(blocks: Blocks, matter: Matter) -> Blocks:
                 blocks.pick(chosen), matter, (axis,), 2 * _STEP
             )
     return blocks
+
+
+def closed_up(blocks: Blocks, matter: Matter) -> Blocks:
+    """Where only solid lies between a face and a larger block, or the mirror plane, the face goes on to it."""
+    places = np.moveaxis(beyond_ends(blocks, _CLOSING, 0.7), 1, 0)  # (3, blocks, ends, spots, steps)
+    solid = np.logical_and.accumulate(matter.holds(places).all(axis=2), axis=2)
+    asked, areas = np.nonzero(solid), blocks.areas()
+    points = np.moveaxis(places, 4, 3)[:, *asked].reshape(3, -1)
+    within = (blocks.distances(points.T) < 0) & (areas[:, None] > areas[asked[0]].repeat(places.shape[3]))
+    met = np.zeros_like(solid)
+    met[asked] = (within.any(axis=0) | (points[0] < 0) & matter.is_symmetric).reshape(
+        -1, places.shape[3]
+    ).sum(axis=1) > 2
+    travel = np.where(met.any(axis=2) & ~met[..., 0], _CLOSING[met.argmax(axis=2)], 0)
+    return blocks.extended(travel.reshape(-1, 3, 2))
 
 
 def _grown(blocks: Blocks, matter: Matter, axes: tuple[int, ...], least: float = 0) -> Blocks:

@@ -7,13 +7,14 @@ from .evidence import Samples
 from .matter import Matter
 from .shapes import Blocks
 
-_BARE, _OFF = 0.009, 0.017  # a point this far from a block needs another, or is not explained at all
+_BARE, _OFF = 0.011, 0.021  # a point this far from a block needs another, or is not explained at all
 _WORTH = 0.002  # the price of any part
 _LEANING = 1.3  # times as much, for one that is not square to the piece
 # The prices of a block's own area, of what lies in the air, of the surface that it swallows, and of
 # what another block explains too. Those keep a ripple of the field from becoming a patch on a board.
 _OWN, _IN_AIR, _SWALLOWED, _SHARED = 0.012, 1.2, 0.6, 0.3
-_SKIN = 0.002  # of a block, which may lie in the air
+_SKIN = 0.005  # of a block, which may lie in the air
+_ASTRAY = 0.2  # of a block's area
 _MOST = 40
 
 
@@ -34,10 +35,22 @@ class Judge:
         """The area that each sample stands for, as far as it lies on a surface."""
         return (1 - np.square(distances / (_OFF * self._matter.slack))).clip(0) * self._areas
 
+    def _exposure(self, blocks: Blocks) -> tuple[Floats, Floats]:
+        """The area of each, and how much of it lies in the air."""
+        places, areas = blocks.swollen(-_SKIN * self._matter.slack).probes()
+        areas *= (places[0] > 0) | (not self._matter.is_symmetric)
+        return areas.sum(axis=1), (areas * ~self._matter.holds(places)).sum(axis=1)
+
+    def unless_astray(self, moved: Blocks, before: Blocks) -> Blocks:
+        """A block that a fit drew out into the air, towards its neighbour's points, goes back."""
+        (areas, in_air), (_, now) = self._exposure(before), self._exposure(moved)
+        astray = now > in_air + _ASTRAY * areas
+        moved.shapes[astray], moved.poses[astray] = before.pick(astray)
+        return moved
+
     def prices(self, blocks: Blocks, distances: Floats) -> Floats:
-        places, areas = blocks.swollen(-_SKIN * self._matter.slack**2).probes()
-        counted = (places[0] > 0) | (not self._matter.is_symmetric)
-        own = (counted * areas * (_OWN + _IN_AIR * ~self._matter.holds(places))).sum(axis=1)
+        areas, in_air = self._exposure(blocks)
+        own = _OWN * areas + _IN_AIR * in_air
         swallowed = (distances < -self.bare) @ self._areas
         return (self._worth + own) * np.where(blocks.lean(), _LEANING, 1) + _SWALLOWED * swallowed
 

@@ -10,6 +10,7 @@ from ....core.arrays import Floats, Indices, Mask
 from ....geometry.solid import SOFTNESS
 
 AIR = -8.0
+_FAR = 0.7
 _PITTED = 1.4  # with more slack than this, pits and cracks one node wide count as solid
 _SHIFTS = 0, -1, 1, -2, 2, -3, 3  # half nodes by which the mirror plane may be off
 _LOPSIDED = 0.06  # the most of a symmetric shape's surface that has no mirror image
@@ -49,6 +50,12 @@ class Matter:
     def _solid(self) -> Mask:
         solid = self.field > 0
         return solid | ~widened(~widened(solid)) if self.slack > _PITTED else solid
+
+    def both_sides(self, scanned: Floats) -> Floats:
+        """With their mirror image, if it is symmetric; and none so far off that a grid of them is large."""
+        return (np.vstack([scanned, scanned * (-1, 1, 1)]) if self.is_symmetric else scanned).clip(
+            -_FAR, _FAR
+        )
 
     def evened(self, scanned: Floats) -> tuple["Matter", float]:
         """Made symmetric if it nearly is, and then centred. Also returns the x of its mirror plane."""

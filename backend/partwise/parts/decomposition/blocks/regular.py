@@ -97,7 +97,7 @@ def seated(blocks: Blocks, mirrored: bool) -> Blocks:
         others = others.pick(others.own_distances(places[:, :, 0, _STILL]).min(axis=1, initial=1) < 0.04)
         if not len(others.shapes):
             continue
-        depths = others.own_distances(places.reshape(3, -1)).reshape(-1, *places.shape[1:])
+        depths = others.distances(places.reshape(3, -1).T).reshape(-1, *places.shape[1:])
         covered, entered = depths.max(axis=2) < _FLUSH, depths[:, :, 0] < -0.001
         travel = np.zeros(6, np.float32)
         for row, end in enumerate(ends):

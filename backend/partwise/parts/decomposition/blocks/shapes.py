@@ -74,8 +74,9 @@ def nearness(shape: Floats, local: Floats) -> Nearness:
 
 
 class Blocks(Superquadrics):
-    def distances(self, points: Floats) -> Floats:
-        return self.own_distances(np.ascontiguousarray(points.T, np.float32))
+    @staticmethod
+    def _paired_distances(shapes: Floats, local: Floats) -> Floats:
+        return _Sides(shapes, *local).distance
 
     def own_distances(self, points: Floats) -> Floats:
         shape = np.moveaxis(self.shapes, -1, 0)[..., None]

@@ -1,11 +1,13 @@
 """Opens gaps between slats that are too fine for the grid, from the stripes that the scan leaves bare."""
 
+from itertools import permutations
+
 import numpy as np
 
 from ....core.arrays import Floats
 from ....core.superquadric import SIZE, undeform
 from .matter import Matter
-from .shapes import Blocks
+from .shapes import CORNER, RIM, Blocks
 
 _THICKEST, _NARROWEST = 0.02, 0.02  # half sizes of a board that may be a row of slats
 _ON = 0.006  # a point this near to a board lies on it
@@ -14,42 +16,53 @@ _BARE = 0.3  # of the density on the slats
 _GAPS, _SLIMMEST = (0.005, 0.05), 0.006
 _TELLING = 12  # the fewest points that a gap would have held, were it part of the board
 _STRAYS = 8  # more points than this at the end of the gaps are a rail's
-_DIP = 0.25  # logits, by which the matter is fainter in a gap; in a mere shadow it is not
+_DIPS = 1.2, 0.3  # logits by which the matter is fainter in one gap, or in several; in a shadow it is not
 _ALIKE = 0.3  # slats whose widths differ by a smaller share get one width
 
 
 def slatted(blocks: Blocks, scanned: Floats, matter: Matter) -> Blocks:
     """Of a symmetric piece, the blocks are those of the right half."""
-    if matter.is_symmetric:
-        scanned = np.vstack([scanned, scanned * (-1, 1, 1)])
+    columns = np.ascontiguousarray(matter.both_sides(scanned).T, np.float32)
     thinnest, middle, _ = np.sort(blocks.shapes[:, SIZE], axis=1).T
-    boards = (thinnest < _THICKEST) & (middle > np.maximum(_NARROWEST, 1.5 * thinnest))
-    rows = [_row(blocks.pick([part]), scanned, matter) for part in np.flatnonzero(boards)]
-    return Blocks.join([blocks.pick(~boards), *rows])
+    is_round = blocks.radii()[1] > 0.6 * middle
+    boards = (thinnest < _THICKEST) & (middle > np.maximum(_NARROWEST, 1.5 * thinnest)) & ~is_round
+    others = blocks.pick(~boards)
+    return Blocks.join(
+        [others, *(_row(blocks.pick([n]), others, columns, matter) for n in np.flatnonzero(boards))]
+    )
 
 
-def _row(board: Blocks, scanned: Floats, matter: Matter) -> Blocks:
+def _row(board: Blocks, others: Blocks, columns: Floats, matter: Matter) -> Blocks:
+    """The board, or else its slats, and those of their rails that are not among the others."""
     half = board.shapes[0, SIZE]
-    plain = np.array(undeform(board.shapes[0], *board.local(scanned.T.astype(np.float32))[0]))
+    plain = np.array(undeform(board.shapes[0], *board.local(columns)[0]))
     plain = plain[:, (np.abs(plain) < half[:, None] + _ON).all(axis=0)]
-    first, second = half.argsort()[1:]
-    for across, along in ((first, second), (second, first)):
+    for across, along in permutations(half.argsort()[1:]):
         inner = plain[across, np.abs(plain[along]) < _INNER * half[along]]
         spans = _spans(inner, half[across], _TELLING * (1 + matter.is_symmetric))
-        if len(spans) > 1 and _dip(board, spans, across, along, matter) > _DIP:
-            low, high = _opening(plain[across], plain[along], spans, half[along])
-            rails = [ends for ends in ((-half[along], low), (high, half[along])) if np.ptp(ends) > _SLIMMEST]
-            boxes = np.tile(np.column_stack([-half, half]), (len(spans) + len(rails), 1, 1))
-            boxes[: len(spans), across], boxes[:, along] = _evened(spans), [(low, high)] * len(spans) + rails
-            slats = board.pick([0] * len(boxes)).extended(boxes * (-1, 1) - half[:, None])
-            return slats.pick((slats.poses[:, 0, 3] > -_BIN) | (not matter.is_symmetric))
-    return board
+        if len(spans) > 1 and _dip(board, spans, across, along, matter) > _DIPS[len(spans) > 2]:
+            break
+    else:
+        return board
+    low, high = _opening(plain[across], plain[along], spans, half[along])
+    rails = [ends for ends in ((-half[along], low), (high, half[along])) if np.ptp(ends) > _SLIMMEST]
+    boxes = np.tile(np.column_stack([-half, half]), (len(spans) + len(rails), 1, 1))
+    boxes[: len(spans), across], boxes[:, along] = _evened(spans), [(low, high)] * len(spans) + rails
+    bars = board.pick([0] * len(boxes)).extended(boxes * (-1, 1) - half[:, None])
+    bars.shapes[:, [RIM, CORNER]] = 0
+    middles = bars.poses[:, :3, 3]
+    is_new = others.distances(middles).min(axis=0, initial=1) > _ON
+    return bars.pick(
+        (is_new | (np.arange(len(boxes)) < len(spans)))
+        & ((middles[:, 0] > -_BIN) | (not matter.is_symmetric))
+    )
 
 
 def _spans(places: Floats, half: float, telling: int) -> Floats:
     """(slats, 2): where the stripes of points begin and end."""
-    counts, edges = np.histogram(places, int(2 * half / _BIN), (-half, half))
-    density = np.quantile(counts, 0.75)
+    edges = np.linspace(-half, half, int(2 * half / _BIN) + 1)
+    counts = np.diff(np.sort(places).searchsorted(edges))
+    density = np.sort(counts)[3 * len(counts) // 4]
     covered = np.convolve(counts, [0.25, 0.5, 0.25], "same") > _BARE * density
     ends = edges[np.flatnonzero(np.diff(covered, prepend=False, append=False))]
     widths = ends[2::2] - ends[1:-1:2]
