@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("error:.*now uses the CPU")
 
 SCAN = chair_without_a_leg()[0]
 ROUGH = SCAN + np.random.default_rng(0).normal(0, 0.012, SCAN.shape)
-SMALL = {name: budget._replace(batch=4, held_out_batch=4, muon=False) for name, budget in BUDGETS.items()}
+SMALL = {name: budget._replace(batch=4, held_out_batch=4, optimiser=None) for name, budget in BUDGETS.items()}
 
 JOBS = {
     "generate": lambda pack: list(generate_sized("chair", [0, 1], (0, 0, 0), True, pack)),

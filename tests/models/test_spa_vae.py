@@ -122,7 +122,7 @@ def test_the_paper_configuration_learns_in_both_stages(tmp_path):
     weights = generator.Weights(overlap=2e-3, overlap_threshold=1.5, assignment=0.1, kl=1e-4)
     for term in ("primitives", "points"):
         objective = partial(generator.paper_losses, model, clouds, weights, term == "points", 4)
-        stage = Stage(term, model, objective, 120, 3e-3, validation=objective, muon=False, momentum=0.0)
+        stage = Stage(term, model, objective, 120, 3e-3, validation=objective, optimiser=None, momentum=0.0)
         before = validate(stage)[term]
         train(stage, tmp_path)
         assert validate(stage)[term] < before / 2

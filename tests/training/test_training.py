@@ -148,7 +148,9 @@ def test_every_stage_of_the_recipe_runs_and_its_pack_loads(few, tmp_path):
     for name in MODELS:
         for stage in model_stages(name, starting_model(name, None).cpu(), few, scale=0.001):
             before = torch.nn.utils.parameters_to_vector(stage.model.parameters())
-            loop.train(replace(stage, steps=1, validation=None, half_precision=False, muon=False), tmp_path)
+            loop.train(
+                replace(stage, steps=1, validation=None, half_precision=False, optimiser=None), tmp_path
+            )
             assert not torch.equal(before, torch.nn.utils.parameters_to_vector(stage.model.parameters()))
             models[name] = stage.model
     write_pack(tmp_path / "pack", models)

@@ -53,9 +53,9 @@ PAPER = FactorVaeConfig(
 )  # fmt: skip
 
 PRODUCT = FactorVaeConfig(
-    side=16, channels=48, global_widths=(64, 128), global_points=256, patches=True,
-    unet_widths=(96, 256), unet_depths=(2, 3, 10), levels=(4, 16), width=192, attention=1,
-    global_latent=16, local_latent=4, factor_length=64, rank=4, factor_channels=32,
+    side=16, channels=32, global_widths=(64, 128), global_points=256, patches=True,
+    unet_widths=(64, 192), unet_depths=(1, 3, 8), levels=(4, 16), width=128, attention=1,
+    global_latent=16, local_latent=4, factor_length=64, rank=2, factor_channels=32,
     decoder_width=64, decoder_blocks=2, categories=FURNITURE,
 )  # fmt: skip
 

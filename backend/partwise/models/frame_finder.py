@@ -18,8 +18,8 @@ VERDICTS = (*UP_AXES, "not furniture")  # which of the scan's axes is the piece'
 class FrameFinderConfig:
     side: int = 8
     channels: int = 48
-    width: int = 192
-    depth: int = 7
+    width: int = 128
+    depth: int = 5
     categories: tuple[str, ...] = FURNITURE  # that it can be told
 
 

@@ -27,6 +27,7 @@ from .replay import Replay, Tensors
 
 Losses = dict[str, Tensor]  # weighted terms, which are summed
 Objective = Callable[[np.random.Generator, float], Losses]  # of randomness and progress, 0 to 1
+MatrixOptimiser = Callable[[list[nn.Parameter]], torch.optim.Optimizer]
 
 _SAVE_EVERY_SECONDS, _SAVES = 90, 12  # and a stage is saved at least so often
 _WARM_UP_STEPS = 100
@@ -57,7 +58,7 @@ class Stage:
     learning_rate: float
     trained: Iterable[nn.Module] = ()  # the modules that learn, if not all of the model
     validation: Objective | None = None
-    muon: bool = True  # train the large matrices with Muon, and only the rest with Adam
+    optimiser: MatrixOptimiser | None = Muon  # for the large matrices; all else has Adam
     momentum: float = 0.9
     half_precision: bool = False  # where the device is faster for it
 
@@ -179,15 +180,13 @@ def _means(rows: list[Losses]) -> dict[str, float]:
 
 
 def _optimisers(stage: Stage, parameters: list[nn.Parameter]) -> list[torch.optim.Optimizer]:
-    def for_muon(parameter: nn.Parameter) -> bool:
-        return stage.muon and parameter.ndim == 2 and min(parameter.shape) >= 32
+    def is_matrix(parameter: nn.Parameter) -> bool:
+        return bool(stage.optimiser) and parameter.ndim == 2 and min(parameter.shape) >= 32
 
-    others = [parameter for parameter in parameters if not for_muon(parameter)]
+    others = [parameter for parameter in parameters if not is_matrix(parameter)]
     adam = torch.optim.Adam(others, betas=(stage.momentum, 0.99), fused=True)
-    if len(others) == len(parameters):
-        return [adam]
-    matrices = list(filter(for_muon, parameters))
-    return [adam, Muon(matrices)]
+    matrices = list(filter(is_matrix, parameters))
+    return [adam, stage.optimiser(matrices)] if stage.optimiser and matrices else [adam]
 
 
 def _save(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer], step: int) -> None:

@@ -28,9 +28,9 @@ from .stages import Budget, Split, scan_stage
 # Of the time. A stage's steps are set from this.
 SHARES = {"parts": 0.66, "prior": 0.26, "points": 0.08, "completer": 0.7, "frame": 0.3}
 GENERATOR_BUDGETS = {
-    "parts": Budget(batch=96, held_out_batch=16, learning_rate=1e-3, muon=False),
-    "prior": Budget(batch=256, held_out_batch=256, learning_rate=1.5e-3, muon=False),
-    "points": Budget(batch=2, held_out_batch=2, learning_rate=2e-3, muon=False),
+    "parts": Budget(batch=96, held_out_batch=16, learning_rate=1e-3, optimiser=None),
+    "prior": Budget(batch=256, held_out_batch=256, learning_rate=1.5e-3, optimiser=None),
+    "points": Budget(batch=2, held_out_batch=2, learning_rate=2e-3, optimiser=None),
 }
 _PIECES, _SCANS = 600, 160  # a small library's shapes are varied until there are so many
 _REMINDERS = 160  # the least number of program pieces that keep the scan networks from forgetting

@@ -28,6 +28,7 @@ from .data import corpus, sources
 from .data.corpus import Corpus
 from .data.rooms import cuts, props, scanner
 from .loop import Stage
+from .soap import Soap
 from .stages import Budget
 
 _HELD_OUT = 12  # one real piece in this many is kept for validation
@@ -35,14 +36,14 @@ _HELD_OUT_PIECES = 3000
 
 MODELS = ("generator", "completer", "frame_finder", "piece_finder", "glancer")
 BUDGETS = {
-    "parts": Budget(batch=2048, held_out_batch=256, learning_rate=1.5e-3, steps=30_000),
-    "prior": Budget(batch=8192, held_out_batch=2048, learning_rate=2e-3, steps=25_000),
+    "parts": Budget(batch=320, held_out_batch=256, learning_rate=2e-3, steps=7500, optimiser=Soap),
+    "prior": Budget(batch=768, held_out_batch=2048, learning_rate=2e-3, steps=7000, optimiser=Soap),
     "encoder": Budget(batch=32, held_out_batch=32, learning_rate=2e-3, steps=1500),
-    "points": Budget(batch=2, held_out_batch=2, learning_rate=4e-3, steps=2500, muon=False),
-    "completer": Budget(batch=96, held_out_batch=64, learning_rate=1.8e-3, steps=25_000),
-    "frame": Budget(batch=192, held_out_batch=128, learning_rate=1.8e-3, steps=25_000),
-    "finder": Budget(batch=48, held_out_batch=32, learning_rate=2e-3, steps=20_000),
-    "glance": Budget(batch=64, held_out_batch=64, learning_rate=1e-3, steps=10_000),
+    "points": Budget(batch=2, held_out_batch=2, learning_rate=4e-3, steps=2500, optimiser=None),
+    "completer": Budget(batch=16, held_out_batch=16, learning_rate=2e-3, steps=17_000),
+    "frame": Budget(batch=48, held_out_batch=48, learning_rate=2e-3, steps=9000),
+    "finder": Budget(batch=6, held_out_batch=24, learning_rate=3e-3, steps=12_000),
+    "glance": Budget(batch=32, held_out_batch=64, learning_rate=1.2e-3, steps=6500),
 }
 
 
@@ -50,7 +51,7 @@ def budgets(scale: float) -> dict[str, Budget]:
     """With `scale` times the steps, of batches that are `scale` times as large."""
     return {
         name: budget._replace(
-            batch=max(round(scale * budget.batch), 4), steps=max(round(scale * budget.steps), 1)
+            batch=max(round(scale * budget.batch), 2), steps=max(round(scale * budget.steps), 1)
         )
         for name, budget in BUDGETS.items()
     }
@@ -77,7 +78,7 @@ class Data:
     @cached_property
     def scans(self) -> list[Corpus]:
         return [
-            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * self._many(16_000)),
+            corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * self._many(9000)),
             corpus.prepare(self._folder / "loose.npy", [sources.loose_mesh] * self._many(12_000)),
             corpus.prepare(
                 self._folder / "real.npy", sources.file_sources(self.training_files, self._many(18))

@@ -12,7 +12,8 @@ from ..models.glancer import Glancer
 from ..models.piece_finder import PieceFinder
 from . import completer, finder
 from .data.corpus import Corpus
-from .loop import Drawn, Objective, Stage
+from .loop import Drawn, MatrixOptimiser, Objective, Stage
+from .muon import Muon
 
 _GUIDED = 0.25  # the share of the completer's batch that sees the posterior
 
@@ -22,7 +23,7 @@ class Budget(NamedTuple):
     held_out_batch: int
     learning_rate: float
     steps: int = 1  # where time is the budget, a run settles them
-    muon: bool = True
+    optimiser: MatrixOptimiser | None = Muon
 
 
 class Split[Examples: (Corpus, Sequence[Corpus])](NamedTuple):
@@ -73,5 +74,5 @@ def budgeted(
     validation = losses(data.held_out, budget.held_out_batch) if len(data.held_out) else None
     return Stage(
         name, model, losses(data.training, budget.batch), budget.steps, budget.learning_rate, trained,
-        validation, budget.muon, half_precision=half_precision,
+        validation, budget.optimiser, half_precision=half_precision,
     )  # fmt: skip
