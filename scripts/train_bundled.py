@@ -27,14 +27,14 @@ LIMITS = [
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("furniture", type=Path, help="the open furniture: CATEGORY/*.ply, and credits.csv")
-    parser.add_argument("run", type=Path, help="a folder for prepared data (25 GB) and checkpoints")
+    parser.add_argument("run", type=Path, help="a folder for prepared data (15 GB) and checkpoints")
     parser.add_argument("--only", choices=MODELS)
     parser.add_argument("--start", type=Path, metavar="PACK", help="give this pack another round of training")
     parser.add_argument(
         "--keep", nargs="+", default=[], choices=MODELS, help="take these from --start as they are"
     )
     parser.add_argument(
-        "--budget", type=float, default=1, help="a factor on steps, batches and data; 0.2 for a CPU"
+        "--budget", type=float, default=1, help="a factor on steps, batches and data; 4 for a GPU"
     )
     parser.add_argument("--out", type=Path, default=BUNDLED)
     arguments = parser.parse_args()

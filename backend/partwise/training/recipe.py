@@ -79,16 +79,16 @@ class Data:
     def scans(self) -> list[Corpus]:
         return [
             corpus.prepare(self._folder / "programs.npy", [sources.program_mesh] * self._many(9000)),
-            corpus.prepare(self._folder / "loose.npy", [sources.loose_mesh] * self._many(12_000)),
+            corpus.prepare(self._folder / "loose.npy", [sources.loose_mesh] * self._many(6000)),
             corpus.prepare(
-                self._folder / "real.npy", sources.file_sources(self.training_files, self._many(18))
+                self._folder / "real.npy", sources.file_sources(self.training_files, self._many(8))
             ),
         ]
 
     @cached_property
     def non_furniture(self) -> Corpus:
         return corpus.prepare(
-            self._folder / "non_furniture.npy", [sources.non_furniture_mesh] * self._many(2000)
+            self._folder / "non_furniture.npy", [sources.non_furniture_mesh] * self._many(1200)
         )
 
     @cached_property
@@ -98,7 +98,7 @@ class Data:
 
     @cached_property
     def lone_props(self) -> Corpus:
-        return corpus.prepare(self._folder / "props.npy", [props.lone_prop] * self._many(1600))
+        return corpus.prepare(self._folder / "props.npy", [props.lone_prop] * self._many(1200))
 
     @cached_property
     def rooms(self) -> stages.Split[Sequence[Corpus]]:
@@ -113,18 +113,18 @@ class Data:
             return [corpus.cached(self._folder / name, scanner.RECORD, count, room)]
 
         held_out = scanned("held-out-rooms.npy", self.held_out_files, 60)
-        return stages.Split(scanned("rooms.npy", self.training_files, self._many(14_000)), held_out)
+        return stages.Split(scanned("rooms.npy", self.training_files, self._many(4000)), held_out)
 
     @cached_property
     def cuts(self) -> Corpus:
         """They are the bundled piece finder's."""
         record = partial(cuts.record, _by_category(self.training_files), Pack(device="cpu").piece_finder)
-        path, count = self._folder / "cuts.npy", self._many(4800 // cuts.CUTS)
+        path, count = self._folder / "cuts.npy", self._many(2400 // cuts.CUTS)
         return corpus.cached(path, cuts.RECORD, count, lambda _, random: record(random))["cuts"].reshape(-1)
 
     def pieces(self, layout: Layout) -> tuple[Corpus, Corpus]:
         """The programs', with their parts and labels: for training, and held out."""
-        count = _HELD_OUT_PIECES + self._many(600_000)
+        count = _HELD_OUT_PIECES + self._many(160_000)
         drawn = corpus.cached(
             self._folder / "pieces.npy",
             layout.record,
