@@ -15,7 +15,9 @@ from partwise.core import wire
 from partwise.core.assembly import Assembly
 from partwise.core.capture import Capture
 from partwise.core.card import BUNDLED
+from partwise.core.details import part_meshes
 from partwise.core.errors import PartwiseError
+from partwise.core.mesh import join
 from partwise.core.transforms import translation
 from partwise.io.read import read_shape
 from partwise.io.write import write_assembly, write_meshes, write_points
@@ -66,7 +68,7 @@ def test_glb_is_y_up_with_a_node_for_each_part_and_a_mesh_for_each_shape(tmp_pat
     write_assembly(tmp_path / "chair.glb", piece)
     scene = trimesh.load(tmp_path / "chair.glb")
     assert (len(scene.graph.nodes_geometry), len(scene.geometry)) == (len(piece.poses), len(piece.shapes))
-    width, depth, height = np.ptp(piece.mesh().vertices, axis=0)
+    width, depth, height = np.ptp(join(part_meshes(piece)).vertices, axis=0)
     assert scene.extents == pytest.approx((width, height, depth), abs=1e-5)
     assert np.ptp(read_shape(tmp_path / "chair.glb").vertices, axis=0) == pytest.approx(
         (width, depth, height), abs=1e-5

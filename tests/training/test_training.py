@@ -19,7 +19,7 @@ from partwise.training import loop
 from partwise.training.completer import Boxes
 from partwise.training.data import corpus, damage, sources
 from partwise.training.data.camera import depth_views
-from partwise.training.data.rooms import props, scanner
+from partwise.training.data.rooms import cuts, props, scanner
 from partwise.training.recipe import MODELS, model_stages, starting_model
 from partwise.training.stages import Split
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -89,9 +89,19 @@ def test_a_checkpoint_is_not_mapped_and_a_damaged_one_is_named(tmp_path):
         loop.train(loop.Stage("run", model, objective, 3, 0.1), tmp_path)
 
 
+def test_a_cut_from_a_room_lies_on_its_piece_and_is_all_that_is_seen_of_it():
+    random = np.random.default_rng(0)
+    records = cuts.record({}, Pack(device="cpu").piece_finder, random)["cuts"]
+    for record in records:
+        assert np.median(gaps(record["views"][0][:500].astype(float), record["surface"].astype(float))) < 0.03
+    drafts = damage.draw_scans([records[:1]], 6, random)
+    assert (drafts.arrays["seen"][:, : corpus.VIEW_POINTS] == records[0]["views"][0]).all()
+
+
 class FewData:
     def __init__(self, scans, folder):
         self.scans = self.held_out_scans = [scans] * 3
+        self.cuts = scans
         self.lone_props = corpus.prepare(folder / "props.npy", [props.lone_prop] * 2)
         self.rooms = Split([scanner.record({}, np.random.default_rng(0))[None]], [])
         self.non_furniture = corpus.prepare(folder / "non_furniture.npy", [sources.non_furniture_mesh] * 2)

@@ -51,7 +51,8 @@ def budgets(scale: float) -> dict[str, Budget]:
     """With `scale` times the steps, of batches that are `scale` times as large."""
     return {
         name: budget._replace(
-            batch=max(round(scale * budget.batch), 2), steps=max(round(scale * budget.steps), 1)
+            batch=max(round(scale * budget.batch), min(budget.batch, 4)),
+            steps=max(round(scale * budget.steps), 1),
         )
         for name, budget in BUDGETS.items()
     }
