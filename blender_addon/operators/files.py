@@ -111,7 +111,13 @@ class PARTWISE_OT_export_game(FileOperator, PieceOperator):
     texture: EnumProperty(
         name="Texture", items=[(str(2**n), f"{2**n} pixels", "") for n in range(8, 13)], default="1024"
     )
-    levels: IntProperty(name="Levels of Detail", default=3, min=1, max=5)
+    levels: IntProperty(
+        name="Levels of Detail",
+        description="Each has about half the triangles of the last",
+        default=3,
+        min=1,
+        max=5,
+    )
 
     def check(self, context: bpy.types.Context) -> bool:
         """So that the file browser warns of the file that will really be replaced."""

@@ -136,7 +136,9 @@ class PARTWISE_OT_dining_set(Seeded):
 
     bl_idname = "partwise.dining_set"
     bl_label = "Dining Set"
-    seats: IntProperty(name="Seats", default=4, min=2, max=12)
+    seats: IntProperty(
+        name="Seats", description="How many chairs stand at the table", default=4, min=2, max=12
+    )
 
     def submit(self, context: bpy.types.Context) -> Job:
         piece = layout.in_metres(self.take_piece(context)[0])

@@ -206,7 +206,7 @@ def test_the_zip_is_small_and_everything_has_a_tooltip(bpy, archive):
         operator = getattr(bpy.ops.partwise, name).get_rna_type()
         assert operator.description, name
         for option in operator.properties:
-            assert option.description or option.identifier in ("filepath", "filter_glob"), (name, option)
+            assert option.description or option.is_hidden or option.identifier == "filepath", (name, option)
 
 
 def test_a_saved_file_renders_the_same_without_the_addon(bpy, tmp_path):
