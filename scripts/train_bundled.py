@@ -17,9 +17,8 @@ from partwise.training.recipe import MODELS, Data, model_stages, starting_model
 
 LIMITS = [
     "The generator knows nine categories, and few designs beyond those of the furniture programs.",
-    "Its parts are superquadrics: no carving, upholstery or free-form shells.",
+    "Its parts are superquadrics: no carving, and no free-form shells.",
     "The completer expects one piece of furniture. What a scan hides entirely is a guess.",
-    "Completed meshes are soft, and can be ragged or broken where the model is unsure.",
     "It was trained on simulated scans, and checked on five real pieces, 11 room scans and 7 depth images.",
 ]
 

@@ -109,7 +109,10 @@ class PARTWISE_OT_export_game(FileOperator, PieceOperator):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     triangles: IntProperty(name="Triangles", description="At most", default=5000, min=12, max=1_000_000)
     texture: EnumProperty(
-        name="Texture", items=[(str(2**n), f"{2**n} pixels", "") for n in range(8, 13)], default="1024"
+        name="Texture",
+        description="The side of each baked map",
+        items=[(str(2**n), f"{2**n} pixels", "") for n in range(8, 13)],
+        default="1024",
     )
     levels: IntProperty(
         name="Levels of Detail",

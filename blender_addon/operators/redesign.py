@@ -113,6 +113,7 @@ class PARTWISE_OT_match(WishOptions, Seeded):
     bl_label = "Matching Piece"
     category: EnumProperty(
         name="Category",
+        description="What to make in its style",
         items=[(name.upper(), name.title(), "") for name in options.FURNITURE],
         default="TABLE",
     )
