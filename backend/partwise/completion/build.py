@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.assembly import Assembly
 from ..core.mesh import Mesh
-from ..core.transforms import apply
+from ..core.transforms import MIRROR, apply
 from ..geometry.points import grounding
 from ..parts.decomposition import contacts
 from ..parts.decomposition.blocks.assembling import Effort, assemble
@@ -33,6 +33,7 @@ class Built(NamedTuple):
     mesh: Mesh
     parts: Assembly
     base: Floats  # (4, 4), rigid: the middle of the underside, and the way it is turned
+    mirror: Floats  # (4, 4): in the plane that fits the scan best
 
 
 def build(
@@ -57,4 +58,5 @@ def build(
         blocks.pick(kept), free, limits - placing[:3, 3], offcuts(blocks.pick(kept), matter, scanned)
     )
     parts, base = named(blocks.superquadrics(), groups, scan.kind), np.linalg.inv(grounding(mesh.vertices))
-    return Built(mesh.moved(placing), parts.moved(placing), placing @ base)
+    mirror = placing @ MIRROR @ np.linalg.inv(placing)
+    return Built(mesh.moved(placing), parts.moved(placing), placing @ base, mirror)

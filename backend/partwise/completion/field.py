@@ -15,6 +15,7 @@ from .mending import bridge, stand_on
 from .occupancy import SIDE, Occupancy
 
 _SKIN = 0.65 * THICKENING  # of the training shapes' thickening, this much lies within the surface
+_BLUR = 2.6  # skins
 _LEVEL = 0.7  # the logit of the surface: above zero, as training looks hardest where there is something
 _LENIENCE = 0.4  # far from the scan, a part's chance is spread over many places, so the level is lower
 _CRUMB = 0.01  # of the volume: smaller islands that no scanned point touches are dropped
@@ -30,7 +31,7 @@ def on_grid(field: Floats, corner: Indices, occupancy: Occupancy, slack: float =
     """Of a field that starts at a `corner` node of the occupancy's grid."""
     to_canonical = np.linalg.inv(occupancy.to_grid)
     origin, cell = apply(to_canonical, corner), np.diag(to_canonical)[:3]
-    return Matter(field.astype(np.float32), origin, cell, _SKIN, slack)
+    return Matter(field.astype(np.float32), origin, cell, _SKIN, slack, blur=_BLUR)
 
 
 def stated_box(occupancy: Occupancy, frames: Frames) -> Floats:

@@ -65,9 +65,9 @@ def fill(
     def fill_one(alternative: Alternative, random: np.random.Generator) -> Infill:
         (occupancy, mean), frame = alternative, alternative.occupancy.frame
         built = build(occupancy, scan, frames, first and alternative is alternatives[0], random)
-        copies = _mirrored(scan, occupancy) if mirror and not frames.rough else _NO_POINTS
+        copies = _mirrored(scan, occupancy, built.mirror) if mirror and not frames.rough else _NO_POINTS
         guessed = _surface_points(built.mesh, scan, frame, copies, mean, random)
-        return Infill(copies, copies * (-1, 1, 1), guessed, *built).out_of(frame)
+        return Infill(copies, apply(built.mirror, copies), guessed, *built[:3]).out_of(frame)
 
     tasks = zip(alternatives, random.spawn(len(alternatives)), strict=True)
     return on_every_core([partial(fill_one, *task) for task in tasks])
@@ -93,7 +93,7 @@ def fill_by_parts(
         pack.completer, resample(both, SAMPLE_POINTS, random), frame, category, frames.rough
     )
     built = build(occupancies(pack.completer, [inference.draw()])[0], scan, frames, True, random)
-    return Infill(copies[kept], sources[kept], _NO_POINTS, *built).out_of(frame)
+    return Infill(copies[kept], sources[kept], _NO_POINTS, *built[:3]).out_of(frame)
 
 
 def best_first(infills: list[Infill], random: np.random.Generator) -> list[Infill]:
@@ -113,9 +113,9 @@ def _is_new(points: Floats, scan: Scan, frame: Frame, gap: float = _COPY_GAP) ->
     return scan.is_clear_of(apply(np.linalg.inv(frame.to_canonical()), points), gap * frame.diagonal)
 
 
-def _mirrored(scan: Scan, occupancy: Occupancy) -> Floats:
+def _mirrored(scan: Scan, occupancy: Occupancy, mirror: Floats) -> Floats:
     """The scan's mirror image where the model expects a surface, so asymmetry survives."""
-    image = apply(occupancy.frame.to_canonical(), scan.even) * (-1, 1, 1)
+    image = apply(mirror @ occupancy.frame.to_canonical(), scan.even)
     image = image[occupancy.at(image) > _POSSIBLE]
     return image[_is_new(image, scan, occupancy.frame)]
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..core.arrays import Floats, Mask
 from ..core.errors import PartwiseError
-from ..core.transforms import MIRROR, apply
+from ..core.transforms import MIRROR, Z, apply, rotation
 from ..geometry.frame import OUTWARD, Frame
 from ..geometry.headings import own_frame, square_heading
+from ..geometry.symmetry import mirror_plane
 from ..models.frame_finder import HEADINGS, FrameFinder, Guess
 from ..models.tensors import to_array, to_tensor
 from ..models.volumes import hint_row
@@ -22,6 +23,7 @@ QUARTER, _STEP = np.pi / 2, 2 * np.pi / HEADINGS
 _TURNS = 8  # at which the network is asked
 _CONTEXT = 4  # logits, for each harmonic of the heading that the piece finder is sure of
 _ROUGH = 1.0  # a logit
+_HALVED = 0.3  # of its width: a scan that lacks so much at one side is taken for one half of the piece
 _QUANTILE_ORDER = (2, 0, 1, 0)
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
@@ -109,10 +111,25 @@ class _Search:
         mirrored[..., 0] = mirrored[:, ::-1, 0].copy()
         gaps = np.maximum((plain + mirrored) / 2, -0.35 * seen.extent * 2 * self.rough) * seen.diagonal
         boxes, wanted = seen.box + OUTWARD * gaps, self._hints.box
+        if not self.rough:
+            boxes[..., 0] = self._about_the_mirror(seen, boxes[..., 0])
         if self._hints.floor is not None:
             boxes[:, 0, 2] = self._hints.floor
         frames = [Frame(seen.heading, box) for box in boxes]
         return frames if wanted is None else [_filling(wanted, frame, self._points) for frame in frames]
+
+    def _about_the_mirror(self, seen: Frame, sides: Floats) -> Floats:
+        """The (quantiles, 2) left and right sides, centred on the mirror plane if the scan shows one."""
+        ends, guess = seen.box[:, 0], sides[0].mean()
+        gaps = np.abs(sides[0] - ends)
+        if gaps.max() - gaps.min() > _HALVED * np.ptp(ends):
+            plane: float | None = ends[gaps.argmax()]
+        else:
+            plane = mirror_plane(apply(rotation(Z, -seen.heading), self._points), guess)
+        if plane is None:
+            return sides
+        margins = np.abs(sides - ends).min(axis=1, keepdims=True)
+        return plane + OUTWARD.T * (np.abs(ends - plane).max() + margins)
 
 
 def ask(

@@ -15,6 +15,8 @@ _PITTED = 1.4  # with more slack than this, pits and cracks one node wide count 
 _SHIFTS = 0, -1, 1, -2, 2, -3, 3  # half nodes by which the mirror plane may be off
 _LOPSIDED = 0.06  # the most of a symmetric shape's surface that has no mirror image
 _EVENING = 0.8  # the most that one side's air takes from the other's logit: a thin leg may miss its twin
+_PROBED = np.array([0, 0.75, 1.5, 2.5, 4, 6])  # depths, in skins
+_OF_PEAK = 0.7  # of its highest logit: the surface of a faint part lies no deeper
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,22 @@ class Matter:
     skin: float  # how far outside the true surface the field is zero
     slack: float = 1  # how many times looser than to a good scan the parts may fit
     is_symmetric: bool = False  # about x = 0, exactly
+    blur: float = 1  # in skins: the deepest that the true surface lies
 
     def at(self, points: Floats) -> Floats:
         return ndimage.map_coordinates(self.field, ((points - self.origin) / self.cell).T, order=1, cval=AIR)
 
     def depths(self, points: Floats, inward: Floats) -> Floats:
-        """Of the true surface under points of the field's: less than the skin, on a thin and faint leg."""
-        return (self.at(points + 1.5 * self.skin * inward) * SOFTNESS).clip(0, self.skin)
+        """Of the true surface under points of the field's.
+
+        It lies where the field is as sure as a sharp one is under its skin. That is deeper in a blur,
+        and less deep in a thin and faint leg, which never gets so sure.
+        """
+        probed = [self.at(points + self.skin * step * inward) for step in _PROBED[1:]]
+        logits = np.maximum.accumulate([np.zeros(len(points)), *probed])
+        wanted = np.minimum(self.skin / SOFTNESS, _OF_PEAK * logits[-1])
+        passed = ((wanted - logits[:-1]) / (np.diff(logits, axis=0) + 1e-6)).clip(0, 1)
+        return self.skin * np.minimum(np.diff(_PROBED) @ passed, self.blur)
 
     def holds(self, places: Floats, offsets: Floats | None = None) -> Mask:
         """Whether the nearest node is solid, for (3, ...) places, to which the offsets are added."""
