@@ -11,10 +11,11 @@ from ..core.transforms import MIRROR, apply
 from ..geometry.points import grounding
 from ..parts.decomposition import contacts
 from ..parts.decomposition.blocks.assembling import Effort, assemble
-from ..parts.decomposition.roles import named
+from ..parts.decomposition.roles import assembly, named
 from ..scans.frames import Frames
 from ..scans.scan import Scan
 from . import surface
+from .adapting import Adapted
 from .feet import footed
 from .field import find_matter, stated_box
 from .freeform import free_form
@@ -53,10 +54,25 @@ def build(
 
     scanned = apply(np.linalg.inv(placing), scanned)
     kept, rest = free_form(blocks, groups, matter, scanned[: effort.points])
-    free = rest and surface.extract(rest, scanned)
+    free = surface.extract(rest, scanned) if rest else None
     mesh = united(
         blocks.pick(kept), free, limits - placing[:3, 3], offcuts(blocks.pick(kept), matter, scanned)
     )
     parts, base = named(blocks.superquadrics(), groups, scan.kind), np.linalg.inv(grounding(mesh.vertices))
     mirror = placing @ MIRROR @ np.linalg.inv(placing)
     return Built(mesh.moved(placing), parts.moved(placing), placing @ base, mirror)
+
+
+def build_adapted(adapted: Adapted, limits: Floats, kind: str) -> Built:
+    """Its parts keep the generator's names."""
+    blocks, groups = contacts.join(adapted.blocks, adapted.groups)
+    mesh, roles = (
+        united(blocks, None, limits, {}),
+        adapted.roles + ("Rail",) * (len(groups) - len(adapted.roles)),
+    )
+    return Built(
+        mesh,
+        assembly(blocks.superquadrics(), groups, roles, kind),
+        np.linalg.inv(grounding(mesh.vertices)),
+        MIRROR,
+    )

@@ -13,6 +13,7 @@ _POINTS = 600
 _DENSITY = 4000  # points of the mesh, for each unit of area
 _ON = 0.035  # of the scan's diagonal
 _EXPLAINED = 0.55  # the least share of a scan that lies on its completion
+_SCANNED = 0.1  # among other things, a scrap that shows less of its completion is seldom a piece
 
 
 class Check(NamedTuple):
@@ -23,6 +24,10 @@ class Check(NamedTuple):
     @property
     def passes(self) -> bool:
         return self.explained >= _EXPLAINED
+
+    @property
+    def is_founded(self) -> bool:
+        return self.scanned >= _SCANNED
 
     def summary(self, kind: str) -> str:
         size = " x ".join(

@@ -18,7 +18,8 @@ from ..models.pack import Pack
 from ..scans.frames import Frames
 from ..scans.scan import SAMPLE_POINTS, Scan
 from . import twins
-from .build import build
+from .build import build, build_adapted
+from .field import stated_box
 from .infer import Alternative
 from .occupancy import Inference, Occupancy, occupancies
 
@@ -63,8 +64,11 @@ def fill(
     """With `first`, the first of these is the one that the user sees first."""
 
     def fill_one(alternative: Alternative, random: np.random.Generator) -> Infill:
-        (occupancy, mean), frame = alternative, alternative.occupancy.frame
-        built = build(occupancy, scan, frames, first and alternative is alternatives[0], random)
+        (occupancy, mean, adapted), frame = alternative, alternative.occupancy.frame
+        if adapted:
+            built = build_adapted(adapted, stated_box(occupancy, frames), scan.kind)
+        else:
+            built = build(occupancy, scan, frames, first and alternative is alternatives[0], random)
         copies = _mirrored(scan, occupancy, built.mirror) if mirror and not frames.rough else _NO_POINTS
         guessed = _surface_points(built.mesh, scan, frame, copies, mean, random)
         return Infill(copies, apply(built.mirror, copies), guessed, *built[:3]).out_of(frame)

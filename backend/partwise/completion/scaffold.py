@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..core.arrays import Floats
-from ..core.mesh import Mesh
+from ..core.assembly import Assembly
 from ..core.superquadric import SIZE
 from ..core.transforms import affine
 from ..geometry.points import bounds
@@ -22,10 +22,12 @@ from ..models.spa_vae.primitives import Primitives
 from ..models.tensors import to_array, to_tensor
 from ..models.volumes import interpolate
 from ..parts import joinery
+from ..parts.decomposition.blocks.regular import rigid
 from ..parts.steering import pulled
 from .occupancy import SIDE, Occupancy
 
-_DRAWS, _POINTS, _PROBES = 32, 256, 12
+_SCOUTS, _DRAWS = 12, 24  # latents that find the kind and the box, at the least; and that then fill it
+_POINTS, _PROBES = 256, 12
 _REACH = 0.04  # a scanned point further from every part counts as junk, and pulls no harder
 _AIR, _STRETCH = 0.12, 0.4  # the weights of parts in empty space, and of distorted proportions
 _BOX_STEP = 0.014  # how far a side of the box moves in the first step of the flow
@@ -81,9 +83,9 @@ class _Fit:
 def fit_pieces(
     model: SpaVae, points: Floats, box: Floats, free_sides: Floats, occupancy: Occupancy,
     categories: list[str], random: np.random.Generator,
-) -> Iterator[Mesh]:  # fmt: skip
+) -> Iterator[Assembly]:  # fmt: skip
     """Sound pieces, the best fit first. `points` are shuffled, and (2, 3) `free_sides` of `box` may move."""
-    fit, drawn = _Fit(model, points, occupancy, free_sides), (categories * _DRAWS)[:_DRAWS]
+    fit, drawn = _Fit(model, points, occupancy, free_sides), categories * max(_SCOUTS // len(categories), 4)
     _, boxes, order = fit.draw(drawn, to_tensor(box, model), random)
     drawn = [drawn[row] for row in order[:4]] * (_DRAWS // 4)
     codes, boxes, order = fit.draw(drawn, boxes[order[:4]].median(dim=0).values, random)
@@ -91,7 +93,18 @@ def fit_pieces(
     for row in order:
         piece = joinery.finish(model.layout.to_assembly(slots, row, drawn[row], None))
         if joinery.is_sound(piece):
-            mesh, wanted = piece.mesh(resolution=1), fitted[row]
-            own = bounds(mesh.vertices)
-            stretch = np.ptp(wanted, axis=0) / np.ptp(own, axis=0)
-            yield mesh.moved(affine(np.diag(stretch), wanted[0] - stretch * own[0]))
+            yield _stretched(piece, fitted[row])
+
+
+def _stretched(piece: Assembly, box: Floats) -> Assembly:
+    """To fill the box. Each part gets longer or shorter, but is not sheared."""
+    own, shapes, poses = (
+        bounds(piece.mesh(resolution=1).vertices),
+        piece.shapes[piece.assignment],
+        piece.poses,
+    )
+    stretch = np.ptp(box, axis=0) / np.ptp(own, axis=0)
+    poses = affine(np.diag(stretch), box[0] - stretch * own[0]) @ poses
+    shapes[:, SIZE] *= np.linalg.norm(poses[:, :3, :3], axis=1)
+    poses[:, :3, :3] *= shapes[:, None, SIZE]  # so that the longest side keeps its direction
+    return piece.with_parts(shapes, rigid(poses), piece.roles, piece.assignment)

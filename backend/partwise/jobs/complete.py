@@ -97,6 +97,10 @@ def _summary(best: Infill, frames: Frames, scan: Scan, category: str, strict: bo
             f"The best {kind} that was found explains only {result.explained:.0%} of the scan."
             f" If it is another kind of furniture, say which.{offer}"
         )
+    if strict and scan.setting and not result.is_founded:
+        raise Doubt(
+            f"Only {result.scanned:.0%} of the {kind} that was found is in the scan. Scan more of it.{offer}"
+        )
     return result.summary(kind)
 
 

@@ -33,7 +33,7 @@ def join[Parts: Superquadrics](
     """
     bodies = np.zeros(len(groups), int) if bodies is None else bodies
     for attempt in range(_PASSES):
-        probes = np.concatenate([parts.surface(), parts.place(_SPINES * parts.shapes[:, SIZE, None])], axis=2)
+        probes = _probes(parts)
         gaps = cross_distances(parts, probes)  # (to, from, probes)
         clusters = connected_components(gaps.min(axis=2) < gap, directed=False)[1]
         apart = np.not_equal.outer(clusters, clusters) & np.equal.outer(bodies, bodies)
@@ -66,6 +66,15 @@ def join[Parts: Superquadrics](
         else:
             parts = parts.extended(travel.reshape(-1, 3, 2))
     return parts, groups
+
+
+def holds_together(parts: Superquadrics) -> bool:
+    """But for gaps that widening a part would close."""
+    return connected_components(cross_distances(parts, _probes(parts)).min(axis=2) < _WIDENING, False)[0] == 1
+
+
+def _probes(parts: Superquadrics) -> Floats:
+    return np.concatenate([parts.surface(), parts.place(_SPINES * parts.shapes[:, SIZE, None])], axis=2)
 
 
 def cross_distances(parts: Superquadrics, probes: Floats) -> Floats:

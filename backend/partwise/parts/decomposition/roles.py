@@ -11,14 +11,18 @@ _TELLING = ("Seat", "Back", "Shelf")  # a group with one of these is named after
 
 
 def named(parts: Superquadrics, groups: Indices, category: str = "") -> Assembly:
-    """Parts of one group share their shape, if they still have the same."""
     names = _Layout(parts).names(category)
     if "Back" in names and (names[np.isin(groups, groups[names == "Back"])] == "Seat").any():
         groups = np.where(names == "Back", groups.max() + 1, groups)  # a seat is no twin of a back
     for group in np.unique(groups):
         own = list(names[groups == group])
         names[groups == group] = next((name for name in _TELLING if name in own), own[0])
-    shapes, poses, roles = parts.shapes.astype(float), parts.poses.astype(float), tuple(names)
+    return assembly(parts, groups, tuple(names), category)
+
+
+def assembly(parts: Superquadrics, groups: Indices, roles: tuple[str, ...], category: str) -> Assembly:
+    """Parts of one group share their shape, if they still have the same."""
+    shapes, poses = parts.shapes.astype(float), parts.poses.astype(float)
     return Assembly(category, shapes, poses, groups, roles).with_parts(shapes, poses, roles, groups)
 
 

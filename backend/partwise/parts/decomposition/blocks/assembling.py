@@ -67,7 +67,7 @@ def assemble(
     blocks = _refined(blocks, both.pick(random.permutation(len(both.points))), judge, matter)
     blocks = regular.aligned(closed_up(blocks, matter), matter)
     blocks = _tidy(slatted(blocks, apply(np.linalg.inv(centring @ turn), dense), matter), matter)
-    blocks = regular.flush(regular.seated(blocks, mirrored))
+    blocks = regular.flush(regular.seated(regular.unburied(blocks, both.points), mirrored))
     blocks = contacts.level(blocks, blocks.surface()[:, 2].min() if floor is None else floor)
     blocks, groups = regular.twinned(regular.centred(blocks) if mirrored else blocks)
     pairs = mirrored & ~regular.is_centred(blocks)

@@ -67,7 +67,7 @@ def regrown(blocks: Blocks, matter: Matter) -> Blocks:
 
 
 def closed_up(blocks: Blocks, matter: Matter) -> Blocks:
-    """Where only solid lies between a face and a larger block, or the mirror plane, the face goes on to it."""
+    """Where only solid lies between a face and a larger block, or the mirror plane, it goes on to that."""
     places = np.moveaxis(beyond_ends(blocks, _CLOSING, 0.7), 1, 0)  # (3, blocks, ends, spots, steps)
     solid = np.logical_and.accumulate(matter.holds(places).all(axis=2), axis=2)
     asked, areas = np.nonzero(solid), blocks.areas()

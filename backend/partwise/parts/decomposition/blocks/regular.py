@@ -14,6 +14,8 @@ _PARALLEL = 0.0015, 0.06  # and so is a taper that moves the sides less: so far,
 _SHARP = 0.013  # a smaller radius is the field's own blur
 _ROUND = 0.8  # of the largest radius that fits
 _FLUSH = 0.005
+_BAR, _NEARER = 3, 0.003  # a bar's length in widths, and how much nearer to it its own points lie
+_RUN, _CUT = 0.05, np.linspace(0.1, 0.8, 5)  # the least that it loses, and where that must be buried
 _ALIKE = 0.0025, 0.04  # half sizes that differ by this much, and this share, are meant to be equal
 _TRAVEL = np.float32([*np.arange(-0.3, -0.06, 0.012), *np.arange(-0.06, 0.04, 0.004)])  # of an end, outwards
 _STILL = int(np.abs(_TRAVEL).argmin())
@@ -83,6 +85,28 @@ def freedoms(blocks: Blocks) -> Mask:
     turns = aligned.sum(axis=1, keepdims=True) - aligned == 0
     rest = (blocks.shapes != 0) & (blocks.shapes != 1)
     return np.hstack([np.ones_like(turns), turns, rest])
+
+
+def unburied(blocks: Blocks, points: Floats) -> Blocks:
+    """A bar that runs on within another block ends where the last points lie that only it explains."""
+    half, gaps = blocks.shapes[:, SIZE], np.abs(blocks.distances(points))
+    if len(half) < 2:
+        return blocks
+    travel, is_own = (
+        np.zeros((len(half), 3, 2), np.float32),
+        gaps < np.partition(gaps, 1, axis=0)[1] - _NEARER,
+    )
+    for part in np.flatnonzero(half.max(axis=1) > _BAR * np.median(half, axis=1)):
+        axis, bar, own = half[part].argmax(), blocks.pick([part]), is_own[part] & (gaps[part] < _FLUSH)
+        if own.sum() < 12 or (is_centred(bar)[0] and abs(bar.poses[0, 0, axis]) > 0.5):
+            continue
+        along = np.sort(bar.local(points[own].T)[0, axis])
+        cuts = half[part, axis] - np.array([-along[1], along[-2]]) - 2 * _FLUSH
+        plain = np.eye(3)[axis, :, None, None] * [[-1], [1]] * (half[part, axis] - np.outer(cuts, _CUT))
+        others = blocks.pick(np.arange(len(half)) != part)
+        depths = others.distances(bar.place(plain.reshape(1, 3, -1))[0].T).min(axis=0).reshape(2, -1)
+        travel[part, axis] = -cuts * ((cuts > _RUN) & (depths < 0).all(axis=1))
+    return blocks.extended(travel)
 
 
 def seated(blocks: Blocks, mirrored: bool) -> Blocks:

@@ -14,7 +14,8 @@ from ....core.superquadric import EXPONENTS, SIZE
 from ..superquadrics import LATTICE, Superquadrics
 
 RIM, CORNER = 3, 4
-_SHARPEST = 0.05  # exponent
+_SHARPEST, _NEARLY_SHARP = 0.05, 0.14  # exponents
+_LOSS = 0.6  # an exponent is about this power of the share of its box that a shape loses to rounding
 _ACROSS = np.float32([np.resize([-1, 1], 34), *(1.9 * ((np.arange(34) * [[1], [13]] % 34 + 0.5) / 34 - 0.5))])
 _FACES = np.hstack([np.roll(_ACROSS, axis, axis=0) for axis in range(3)])  # spread evenly over a cube's
 
@@ -74,6 +75,15 @@ def nearness(shape: Floats, local: Floats) -> Nearness:
 
 
 class Blocks(Superquadrics):
+    @classmethod
+    def like(cls, shapes: Floats, poses: Floats) -> "Blocks":
+        """Of superquadrics' shapes: the way back from `superquadrics`."""
+        shapes, (x, y, z) = shapes.astype(np.float32), shapes[:, SIZE].T
+        rim, corner = (shapes[:, EXPONENTS] * (shapes[:, EXPONENTS] > _NEARLY_SHARP)).T ** (1 / _LOSS)
+        shapes[:, RIM] = (np.sqrt(rim * np.sqrt(x * y) * z) / shapes[:, SIZE].min(axis=1)).clip(max=1)
+        shapes[:, CORNER] = (np.sqrt(corner * x * y) / np.minimum(x, y)).clip(max=1)
+        return cls(shapes, poses.astype(np.float32))
+
     @staticmethod
     def _paired_distances(shapes: Floats, local: Floats) -> Floats:
         return _Sides(shapes, *local).distance
@@ -116,5 +126,5 @@ class Blocks(Superquadrics):
         """Each loses as much of its box to rounding as the block does."""
         shapes, (rim, corner), (x, y, z) = self.shapes.copy(), self.radii(), self.shapes[:, SIZE].T
         lost = np.column_stack([rim**2 / (np.sqrt(x * y) * z), corner**2 / (x * y)])
-        shapes[:, EXPONENTS] = (lost**0.6).clip(_SHARPEST, 1)
+        shapes[:, EXPONENTS] = (lost**_LOSS).clip(_SHARPEST, 1)
         return Superquadrics(shapes, self.poses)
