@@ -9,7 +9,7 @@ from ..core.assembly import Assembly
 from ..core.mesh import Mesh
 from ..core.transforms import MIRROR, apply
 from ..geometry.points import grounding
-from ..parts.decomposition import contacts
+from ..parts.decomposition import contacts, repeats
 from ..parts.decomposition.blocks.assembling import Effort, assemble
 from ..parts.decomposition.roles import assembly, named
 from ..scans.frames import Frames
@@ -27,6 +27,7 @@ from .outlines import offcuts
 _LIKELIEST = Effort(samples=2400, points=1800, rounds=(36, 24, 12), trust=3)
 _FURTHER = Effort(samples=1400, points=700, rounds=(30, 16), trust=3)
 _ROUGH_TRUST = 0.5
+_SAME = 0.003  # how much two thin parts may differ and still be twins
 _HOVERING = 0.03  # matter that ends further above a known floor does not stand on it
 
 
@@ -50,6 +51,7 @@ def build(
         scanned, effort = scanned[matter.at(scanned) > 0], effort._replace(trust=_ROUGH_TRUST)
     floor = limits[0, 2] if limits[0, 2] > matter.origin[2] - _HOVERING else None
     blocks, groups, matter, placing = assemble(matter, scanned, floor, effort, random)
+    blocks, groups = repeats.share(blocks, groups, _SAME * matter.slack)
     blocks, groups = contacts.join(*footed(blocks, groups, floor))
 
     scanned = apply(np.linalg.inv(placing), scanned)

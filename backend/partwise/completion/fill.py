@@ -26,12 +26,13 @@ from .occupancy import Inference, Occupancy, occupancies
 _NO_POINTS = np.empty((0, 3))
 _SPACINGS = 0.004, 0.009  # added points are as dense as the scan's, within these limits
 _COPY_GAP, SURFACE_GAP = 0.008, 0.012  # nearer than this to what is known, a point adds nothing
-_POSSIBLE = 0.0  # a logit
-# The less of the object is missing, the likelier new surface is a mistake. For each share that is
-# missing, the logit that the mean shape must have just beneath a point of it:
-_MISSING, _SURE = (0.1, 0.3, 0.5), (2.3, 0.0, -0.7)
+_POSSIBLE = 0.7  # a logit
+# Added points are as dense as the scan where the model is sure, by the logit just beneath them.
+_UNSURE, _SURE = 1, 4
+# Elsewhere they are sparser. The less of the object is missing, the likelier new surface is a mistake:
+_MISSING, _SPARSEST = (0.05, 0.3), (0.03, 0.2)
 # A scan that shows less than half lacks the far sides of thin boards, so nearer points add something:
-_UNSEEN, _GAPS = (0.3, 0.45), (SURFACE_GAP, 0.008)
+_UNSEEN, _GAPS = (0.3, 0.45), (SURFACE_GAP, 0.007)
 _BENEATH = 0.006
 _FAR = 0.65  # past any frame, where junk would only make the envelope large
 _COMPARED = 500  # points of each alternative
@@ -127,7 +128,7 @@ def _mirrored(scan: Scan, occupancy: Occupancy, mirror: Floats) -> Floats:
 def _surface_points(
     mesh: Mesh, scan: Scan, frame: Frame, copies: Floats, mean: Occupancy | None, random: np.random.Generator
 ) -> Floats:
-    """Where a `mean` occupancy cannot tell solid from air, its surface adds no points."""
+    """Where a `mean` occupancy cannot tell solid from air, the surface adds fewer points."""
     count = int(mesh.area() / _spacing(scan, frame) ** 2)
     to_canonical = frame.to_canonical()
     unseen = _is_new(mesh.sample(_COMPARED, random), scan, frame, SURFACE_GAP).mean()
@@ -141,5 +142,6 @@ def _surface_points(
     points, beneath = np.hsplit(loose.sample(count, random, np.hstack([loose.vertices, beneath])), 2)
     new = ~known.holds(points)
     beneath = apply(mean.frame.to_canonical() @ np.linalg.inv(to_canonical), beneath[new])
-    new[new] = mean.at(beneath) > np.interp(new.mean(), _MISSING, _SURE)
+    density = np.interp(mean.at(beneath), (_UNSURE, _SURE), (np.interp(new.mean(), _MISSING, _SPARSEST), 1))
+    new[new] = np.diff(density.cumsum().astype(int), prepend=0) > 0
     return points[new]

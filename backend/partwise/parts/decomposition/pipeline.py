@@ -7,7 +7,7 @@ from ...core.arrays import Floats, Indices, Mask
 from ...core.mesh import Mesh
 from ...core.progress import Progress, quietly
 from ...core.results import Decomposition
-from ...core.superquadric import EXPONENTS, SIZE
+from ...core.superquadric import EXPONENTS
 from ...core.transforms import apply, scaling, translation
 from .. import joinery
 from . import contacts, fitting, islands, labels, repeats, roles
@@ -18,7 +18,7 @@ from .voxels import matter_of
 
 _SLACK, _COARSER = 0.7, 1.22  # at detail 5, and how many times more for each step down
 _EFFORT = Effort(samples=4500, points=3500, rounds=(48, 36, 28, 20), trust=3)
-_SAME_FITTED, _SAME_EXACT = 0.003, 0.002  # how much two thin parts may differ and still share a shape
+_SAME_FITTED, _SAME_EXACT = 0.004, 0.002  # how much two thin parts may differ and still share a shape
 _POLISHED = 96  # points for each rounded part
 
 
@@ -54,8 +54,7 @@ def _find_parts(
     free = np.arange(len(parts.shapes)) >= len(exact.shapes)
     groups = np.append(-1 - np.arange(len(exact.shapes)), fitted.groups)
     parts = _polished(parts, groups, free & (parts.shapes[:, EXPONENTS].max(axis=1) > 0.1), points)
-    tolerances = np.where(free, _SAME_FITTED, _SAME_EXACT) + 0.06 * parts.shapes[:, SIZE].min(axis=1)
-    parts, groups = repeats.share(parts, groups, tolerances)
+    parts, groups = repeats.share(parts, groups, np.where(free, _SAME_FITTED, _SAME_EXACT))
     return contacts.join(contacts.stand(parts, floor), groups, _bodies(parts, matter), contacts.HAIRLINE)
 
 

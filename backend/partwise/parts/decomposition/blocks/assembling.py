@@ -1,4 +1,4 @@
-"""From matter and points of its true surface to blocks that are square, equal, and stand on the floor."""
+"""From matter and points of its true surface to blocks that are square, and stand on the floor."""
 
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Effort(NamedTuple):
 
 class Fitted(NamedTuple):
     blocks: Blocks
-    groups: Indices  # blocks of one group have one shape
+    groups: Indices  # a block and its mirror image are of one group
     matter: Matter  # evened, if it is symmetric
     placing: Floats  # (4, 4), rigid: carries the blocks and this matter onto the scan
 
@@ -69,7 +69,7 @@ def assemble(
     blocks = _tidy(slatted(blocks, apply(np.linalg.inv(centring @ turn), dense), matter), matter)
     blocks = regular.flush(regular.seated(regular.unburied(blocks, both.points), mirrored))
     blocks = contacts.level(blocks, blocks.surface()[:, 2].min() if floor is None else floor)
-    blocks, groups = regular.twinned(regular.centred(blocks) if mirrored else blocks)
+    blocks, groups = regular.centred(blocks) if mirrored else blocks, np.arange(len(blocks.shapes))
     pairs = mirrored & ~regular.is_centred(blocks)
     whole = Blocks.join([blocks, blocks.pick(pairs).mirrored()])
     return Fitted(whole, np.append(groups, groups[pairs]), matter, centring @ turn)

@@ -1,8 +1,8 @@
-"""Makes exact what is nearly square, centred, sharp, round, flush or equal."""
+"""Makes exact what is nearly square, centred, sharp, round or flush."""
 
 import numpy as np
 
-from ....core.arrays import Floats, Indices, Mask
+from ....core.arrays import Floats, Mask
 from ....core.superquadric import BEND, SIZE, TAPER
 from ..contacts import beyond_ends
 from .matter import Matter
@@ -16,9 +16,9 @@ _ROUND = 0.8  # of the largest radius that fits
 _FLUSH = 0.005
 _BAR, _NEARER = 3, 0.003  # a bar's length in widths, and how much nearer to it its own points lie
 _RUN, _CUT = 0.05, np.linspace(0.1, 0.8, 5)  # the least that it loses, and where that must be buried
-_ALIKE = 0.0025, 0.04  # half sizes that differ by this much, and this share, are meant to be equal
 _TRAVEL = np.float32([*np.arange(-0.3, -0.06, 0.012), *np.arange(-0.06, 0.04, 0.004)])  # of an end, outwards
 _STILL = int(np.abs(_TRAVEL).argmin())
+_PIERCED = 2  # steps: a bar that stands so little proud of its neighbour's far face has grown through it
 
 
 def aligned(blocks: Blocks, matter: Matter) -> Blocks:
@@ -133,7 +133,9 @@ def seated(blocks: Blocks, mirrored: bool) -> Blocks:
 
 def _travel(covered: Mask, entered: Mask, half: float, is_bar: bool) -> float:
     """From (others, steps): whether all of an end lies within each, and whether its middle does."""
-    buried = np.logical_and.accumulate(covered[:, _STILL::-1], axis=1)[:, ::-1] & entered[:, : _STILL + 1]
+    within = covered[:, : _STILL + 1].copy()
+    within[:, -_PIERCED:] |= within[:, -_PIERCED - 1, None] & (is_bar | within[:, -_PIERCED, None])
+    buried = np.logical_and.accumulate(within[:, ::-1], axis=1)[:, ::-1] & entered[:, : _STILL + 1]
     if len(back := np.flatnonzero(buried.any(axis=0) & (_TRAVEL[: _STILL + 1] > -0.9 * half))):
         return _TRAVEL[back[min(1, len(back) - 1)]]
     ahead = np.flatnonzero(entered[:, _STILL:].any(axis=0) & (_TRAVEL[_STILL:] < (1 if is_bar else 0.013)))
@@ -156,18 +158,3 @@ def flush(blocks: Blocks) -> Blocks:
         leaders = (near * (half.prod(axis=1)[parts] / half[parts, axes])).argmax(axis=1)
         travel[parts, axes, ends] = heights[leaders[leaders]] - heights
     return blocks.extended(travel)
-
-
-def twinned(blocks: Blocks) -> tuple[Blocks, Indices]:
-    """Bars and boards of about one size get one shape. Also returns each block's group."""
-    shapes, groups = blocks.shapes.copy(), np.arange(len(blocks.shapes))
-    half = shapes[:, SIZE]
-    bulges: Floats = np.column_stack([half[:, :2] * shapes[:, TAPER], half[:, 2] * shapes[:, BEND]])
-    tolerance = _ALIKE[0] + np.minimum(_ALIKE[1] * half, _ALIKE[0])
-    alike = (np.abs(half[:, None] - half) < tolerance).all(axis=2)
-    alike &= (np.abs(bulges[:, None] - bulges) < 2 * _ALIKE[0]).all(axis=2)
-    for part in range(len(groups)):
-        groups[part] = (alike[part] & (groups == np.arange(len(groups)))).argmax()
-    for group in np.unique(groups):
-        shapes[groups == group, SIZE] = half[groups == group].mean(axis=0)
-    return Blocks(shapes[groups], blocks.poses), groups
