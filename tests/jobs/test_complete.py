@@ -77,6 +77,26 @@ def test_a_moulded_shell_keeps_its_own_surface():
     assert 500 < len(result.mesh.faces) < 10000
 
 
+def test_the_gaps_between_slats_stay_open():
+    legs = [box((x, y, 0.22), (0.04, 0.04, 0.44)) for x in (-0.2, 0.2) for y in (-0.2, 0.2)]
+    posts = [box((x, 0.2, 0.68), (0.04, 0.04, 0.48)) for x in (-0.2, 0.2)]
+    slats = [box((x, 0.2, 0.67), (0.036, 0.014, 0.42)) for x in np.linspace(-0.132, 0.132, 5)]
+    boards = [box((0, 0, 0.45), (0.46, 0.46, 0.04)), box((0, 0.2, 0.89), (0.4, 0.025, 0.06))]
+    chair = join([*legs, *posts, *slats, *boards])
+    scan = points_on(chair.only(chair.area_vectors() @ (0.3, -1, 0.5) > 0)[0])
+    (result,) = complete(scan + np.random.default_rng(0).normal(0, 0.0015, scan.shape))
+    across = np.column_stack([np.linspace(-0.132, 0.132, 9), np.full((9, 2), (0.195, 0.67))])
+    distances = gaps(across, points_on(result.mesh, 200000))
+    assert distances[::2].max() < 0.006 < distances[1::2].min()
+
+
+def test_an_end_that_was_sliced_off_comes_back_as_the_other_ends_mirror_image():
+    pedestals = [box((x, 0, 0.35), (0.36, 0.6, 0.7)) for x in (-0.52, 0.52)]
+    desk = points_on(join([box((0, 0, 0.72), (1.5, 0.66, 0.04)), *pedestals]), 40000)
+    (result,) = complete(desk[desk[:, 0] < 0.6])
+    assert result.mesh.vertices[:, 0].max() == pytest.approx(0.75, abs=0.015)
+
+
 def test_single_views_gain_most_of_the_hidden_surface():
     chair = plain_chair().moved(normalising(TRUTH))
     truth = points_on(chair)
@@ -246,3 +266,14 @@ def test_a_real_laser_scan_of_a_table_gets_its_hidden_legs():
     feet = result.mesh.vertices[heights < heights.min() + 0.15]
     assert np.ptp(heights) == pytest.approx(0.72, abs=0.15)
     assert np.linalg.svd(feet - feet.mean(axis=0))[1][1] / len(feet) ** 0.5 > 0.2
+
+
+@pytest.mark.filterwarnings("ignore::partwise.Notice")
+def test_a_rough_phone_scan_of_a_chair_becomes_a_sound_and_symmetric_one():
+    (result,) = complete(read_scan(public_data("scans/phone_lidar_chair.obj")))
+    inward = np.linalg.inv(result.base)
+    piece, points = result.parts.moved(inward), points_on(result.mesh.moved(inward))
+    assert is_sound(piece)
+    assert "Seat" in piece.roles
+    assert np.quantile(gaps(points * (-1, 1, 1), points), 0.99) < 0.025
+    assert np.median(gaps(apply(inward, result.observed.points), points)) < 0.02

@@ -1,5 +1,7 @@
 """Where the piece is solid: the occupancy, mended by what the scan shows. Positions are canonical."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
@@ -11,6 +13,7 @@ from ..geometry.solid import SOFTNESS, THICKENING
 from ..parts.decomposition.blocks.matter import AIR, Matter
 from ..scans.frames import Frames
 from ..scans.scan import Scan
+from .lattices import open_gaps
 from .mending import bridge, stand_on
 from .occupancy import SIDE, Occupancy
 
@@ -27,11 +30,11 @@ _SOLE = 0.015  # lower points may be what is left of a floor
 _CORNERS = np.argwhere(np.ones((2, 2, 2)))
 
 
-def on_grid(field: Floats, corner: Indices, occupancy: Occupancy, slack: float = 1) -> Matter:
+def on_grid(field: Floats, corner: Indices, occupancy: Occupancy) -> Matter:
     """Of a field that starts at a `corner` node of the occupancy's grid."""
     to_canonical = np.linalg.inv(occupancy.to_grid)
     origin, cell = apply(to_canonical, corner), np.diag(to_canonical)[:3]
-    return Matter(field.astype(np.float32), origin, cell, _SKIN, slack, blur=_BLUR)
+    return Matter(field.astype(np.float32), origin, cell, _SKIN, blur=_BLUR)
 
 
 def stated_box(occupancy: Occupancy, frames: Frames) -> Floats:
@@ -52,15 +55,19 @@ def find_matter(occupancy: Occupancy, scan: Scan, frames: Frames) -> Matter:
     closed = np.pad(field, 1, constant_values=AIR)
     places = apply(occupancy.to_grid, observed).clip(0, SIDE - 1) + 1
     raised = observed[:, 2] > observed[:, 2].min(initial=1) + _SOLE
-    _hold(closed, places[raised], 1 / np.diag(occupancy.to_grid)[:3])
+    cell = 1 / np.diag(occupancy.to_grid)[:3]
+    _hold(closed, places[raised], cell)
     if scan.setting:
         stand_on(closed, int(np.ceil(first[2])) + 1)
     corner, closed = _cropped(closed)
     _tidy(closed, places.round().astype(int) - corner)
+    spacing = scan.spacing / frame.diagonal
+    both = np.vstack([places, places * (-1, 1, 1) + (SIDE + 1, 0, 0)])
+    has_lattice = spacing < _FINE and open_gaps(closed, both - corner, cell)
     if scan.setting:
         bridge(closed)
-    slack = _ROUGH if frames.rough else np.clip(scan.spacing / frame.diagonal / _FINE, 1, _SLACKEST)
-    return on_grid(closed, corner - 1, occupancy, float(slack))
+    slack = _ROUGH if frames.rough else np.clip(spacing / _FINE, 1, _SLACKEST)
+    return replace(on_grid(closed, corner - 1, occupancy), slack=float(slack), has_lattice=has_lattice)
 
 
 def _carve(field: Floats, occupancy: Occupancy, scan: Scan) -> None:

@@ -16,6 +16,7 @@ _OFF = 0.008  # a scanned point this far from the blocks is missed
 _POOR = 0.17  # a block is given up if it misses this share of its scanned points
 _LEAST = 0.012  # the share of the scan that blocks must miss by far, for matter to be kept beside them
 _SHEET = 0.024  # half the thickness of the thickest board that may be a patch of a shell
+_NARROWEST, _WIDER_THAN_SLATS = 0.018, 0.06  # its least half width, without a lattice and with one
 _CREASE = np.cos(np.radians(55))  # boards that meet at a flatter angle are patches of one shell
 _STOUTEST = 0.035  # half the width of a leg
 _TOUCH = 0.016
@@ -32,7 +33,9 @@ def free_form(blocks: Blocks, groups: Indices, matter: Matter, scanned: Floats) 
     union, owners = signed.min(axis=0), np.abs(signed).argmin(axis=0)
     near, missed = union < 2.5 * _OFF, np.abs(union) > _OFF
     counts, misses = (np.bincount(owners[which], minlength=len(signed)) for which in (near, near & missed))
-    poor = (misses > _POOR * counts + 4) & (counts > 0.01 * len(scanned)) | _patches(blocks)
+    poor = (misses > _POOR * counts + 4) & (counts > 0.01 * len(scanned)) | _patches(
+        blocks, _WIDER_THAN_SLATS if matter.has_lattice else _NARROWEST
+    )
     outside, least = scanned[(union > 2 * _OFF) & (matter.at(scanned) > 0)], _LEAST * len(scanned)
     if not poor.any() and len(outside) < least:
         return everyone, None
@@ -53,11 +56,11 @@ def _legs(blocks: Blocks) -> Mask:
     return upright & (longest > 1.5 * middle) & (middle < _STOUTEST) & (low[:, 2] < low[:, 2].min() + _TOUCH)
 
 
-def _patches(blocks: Blocks) -> Mask:
+def _patches(blocks: Blocks, narrowest: float) -> Mask:
     """The thin boards that go on from one another in a curve."""
     half, found = blocks.shapes[:, SIZE], np.zeros(len(blocks.shapes), bool)
     thinnest, middle, _ = np.sort(half, axis=1).T
-    sheets = np.flatnonzero((thinnest < _SHEET) & (middle > 2.2 * thinnest) & (middle > 0.018))
+    sheets = np.flatnonzero((thinnest < _SHEET) & (middle > 2.2 * thinnest) & (middle > narrowest))
     if len(sheets) < 2:
         return found
     boards, normals = blocks.pick(sheets), blocks.poses[sheets, :3, half[sheets].argmin(axis=1)]

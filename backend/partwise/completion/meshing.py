@@ -10,6 +10,7 @@ from ..core.superquadric import BEND, SIZE, deform
 from ..geometry.denoising import denoised
 from ..geometry.points import tree
 from ..parts.decomposition.blocks.shapes import CORNER, RIM, Blocks
+from ..parts.decomposition.labels import islands
 
 _QUADRANTS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
 _PRECISION = 3e-5  # thinner steps are rounding errors
@@ -86,7 +87,13 @@ def united(blocks: Blocks, free: Mesh | None, limits: Floats, offcuts: dict[int,
     for piece in rest:
         if piece.volume() > 0 and piece.surface_area() > _CRUMB * body.surface_area():
             body = Manifold.batch_boolean([body, piece, _rod(body, piece)], OpType.Add)
-    return _mesh(body.as_original().with_precision(_PRECISION).remove_degenerates())
+    return _largest(_mesh(body.as_original().with_precision(_PRECISION).remove_degenerates()))
+
+
+def _largest(mesh: Mesh) -> Mesh:
+    """Collapsing slivers can cut loose a flake without volume."""
+    pieces = islands(mesh.faces)
+    return mesh.only(pieces == np.bincount(pieces, np.linalg.norm(mesh.area_vectors(), axis=1)).argmax())[0]
 
 
 def _rod(first: Manifold, second: Manifold) -> Manifold:

@@ -45,10 +45,14 @@ def of_faces(piece: Assembly, mesh: Mesh) -> Indices:
 def _by_majority(mesh: Mesh, labels: Indices) -> Indices:
     """A leg's top lies as near to the seat as to the leg, but hangs together with the leg."""
     mesh = mesh.only(np.ones(len(labels), bool))[0]
-    corners = cell_members(mesh.vertices.clip(-1, 1), 2e-6)[1][mesh.faces]
-    edges = corners[:, :2].ravel(), corners[:, 1:].ravel()
-    graph = coo_array((np.ones(len(edges[0])), edges), shape=(corners.max() + 1,) * 2)
-    islands = connected_components(graph, directed=False)[1][corners[:, 0]]
-    votes = coo_array((np.linalg.norm(mesh.area_vectors(), axis=1), (islands, labels))).tocsr()
+    pieces = islands(cell_members(mesh.vertices.clip(-1, 1), 2e-6)[1][mesh.faces])
+    votes = coo_array((np.linalg.norm(mesh.area_vectors(), axis=1), (pieces, labels))).tocsr()
     agreed = votes.max(axis=1).toarray() > _MAJORITY * votes.sum(axis=1)
-    return np.where(agreed[islands], votes.argmax(axis=1)[islands], labels)
+    return np.where(agreed[pieces], votes.argmax(axis=1)[pieces], labels)
+
+
+def islands(faces: Indices) -> Indices:
+    """A number for each face: the same for those that hang together by their vertices."""
+    edges = faces[:, :2].ravel(), faces[:, 1:].ravel()
+    graph = coo_array((np.ones(len(edges[0])), edges), shape=(faces.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][faces[:, 0]]

@@ -12,7 +12,9 @@ _STOUTER = 0.06  # of its half thickness: how much more a stout part may differ
 _ORDERS = np.abs(TURNS[:, :3, :3]).argmax(axis=2)  # the model's axis that each turn lays on x, y and z
 
 
-def share[Parts: Superquadrics](parts: Parts, groups: Indices, slight: Floats | float) -> tuple[Parts, Indices]:
+def share[Parts: Superquadrics](
+    parts: Parts, groups: Indices, slight: Floats | float
+) -> tuple[Parts, Indices]:
     """Gives groups one shape wherever that moves no surface that shows by more than a `slight` length."""
     parts, groups = parts.copy(), groups.copy()
     tolerances = slight + _STOUTER * parts.shapes[:, SIZE].min(axis=1)
@@ -50,5 +52,7 @@ def _mismatch(part: Superquadrics, trials: Superquadrics, others: Superquadrics)
     places = np.vstack([own.T, theirs.swapaxes(1, 2).reshape(-1, 3)])
     beside = others.pick(others.distances(places[:: len(places) // 300 + 1]).min(axis=1) < 0.03)
     shows = (beside.distances(places).min(axis=0, initial=1) > _HIDDEN).reshape(-1, own.shape[1])
-    squares = np.square(trials.own_distances(own)) * shows[0] + np.square(part.own_distances(theirs)) * shows[1:]
+    squares = (
+        np.square(trials.own_distances(own)) * shows[0] + np.square(part.own_distances(theirs)) * shows[1:]
+    )
     return np.sqrt(squares.sum(axis=1) / (shows[0].sum() + shows[1:].sum(axis=1) + 1))

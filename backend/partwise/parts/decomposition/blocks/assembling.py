@@ -1,5 +1,6 @@
 """From matter and points of its true surface to blocks that are square, and stand on the floor."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ _SEEN, _UNSEEN = 0.02, 0.8  # further than this from the scan and its mirror ima
 _KNOWN = 0.007  # this near to a part that is known, the matter needs no block
 _REACH, _TIE = 0.018, 0.002  # a point belongs to the nearest block within reach, and to those nearly as near
 _POINTS = 500  # the most for one block
+_LATTICE_SLACK = 0.6
 _DENSE = 12_000  # points that tell slats apart
 
 
@@ -47,6 +49,9 @@ def assemble(
     """`scanned` points are shuffled. What `known` parts explain gets no blocks."""
     dense, scanned = scanned[:_DENSE], scanned[: effort.points]
     matter, plane = matter.evened(scanned)
+    if matter.has_lattice:
+        matter = replace(matter, slack=_LATTICE_SLACK)
+        effort = effort._replace(samples=3 * effort.samples // 2, rounds=(*effort.rounds, effort.rounds[-1]))
     mirrored, centring = matter.is_symmetric, translation((plane, 0, 0))
     samples, area = surface_samples(matter, effort.samples, random)
     if known and len(known.shapes):
@@ -66,7 +71,9 @@ def assemble(
     both = judge.samples.plus(seen.folded() if mirrored else seen)
     blocks = _refined(blocks, both.pick(random.permutation(len(both.points))), judge, matter)
     blocks = regular.aligned(closed_up(blocks, matter), matter)
-    blocks = _tidy(slatted(blocks, apply(np.linalg.inv(centring @ turn), dense), matter), matter)
+    count, blocks = len(blocks.shapes), slatted(blocks, apply(np.linalg.inv(centring @ turn), dense), matter)
+    matter = replace(matter, has_lattice=True) if len(blocks.shapes) > count else matter
+    blocks = _tidy(blocks, matter)
     blocks = regular.flush(regular.seated(regular.unburied(blocks, both.points), mirrored))
     blocks = contacts.level(blocks, blocks.surface()[:, 2].min() if floor is None else floor)
     blocks, groups = regular.centred(blocks) if mirrored else blocks, np.arange(len(blocks.shapes))
@@ -79,7 +86,8 @@ def _weighed(samples: Samples, scanned: Floats, matter: Matter) -> Samples:
     if not len(scanned):
         return samples
     seen = Envelope(matter.both_sides(scanned), _SEEN * matter.slack).holds(samples.points)
-    return samples._replace(weights=np.where(seen, 1, _UNSEEN * samples.weights))
+    unseen = _UNSEEN * min(matter.slack, 1) ** 1.5  # a close fit is for what was scanned
+    return samples._replace(weights=np.where(seen, 1, unseen * samples.weights))
 
 
 def _tidy(blocks: Blocks, matter: Matter) -> Blocks:

@@ -25,6 +25,9 @@ class Judge:
         self._matter, self.samples, self.bare = matter, samples, _BARE * matter.slack
         self._areas = samples.weights * np.float32(area / len(samples.weights))
         self._worth = _WORTH * matter.slack**1.5
+        self._shared = _SHARED / (
+            4 if matter.has_lattice else 1
+        )  # slats that run into a rail must not oust it
 
     def missed(self, union: Floats) -> Indices:
         """The samples that are too far from blocks at these distances, if they are worth another."""
@@ -68,7 +71,9 @@ class Judge:
         so_far = 0 * self._areas if union is None else self._explained(union.clip(0))
         while len(alive) and len(chosen) < _MOST:
             shared = np.minimum(explained[alive], so_far).sum(axis=1)
-            gains = totals[alive] - (1 + _SHARED * (1 if union is None else 0.3)) * shared - prices[alive]
+            gains = (
+                totals[alive] - (1 + self._shared * (1 if union is None else 0.3)) * shared - prices[alive]
+            )
             best, alive = alive[gains.argmax()], alive[gains > 0]
             if len(alive) or not (chosen or so_far.any()):
                 chosen.append(best)
@@ -84,7 +89,7 @@ class Judge:
             first = own[owners, everywhere]
             own[owners, everywhere] = 0
             alone = np.bincount(owners, first - own.max(axis=0), len(kept))
-            spare = alone - _SHARED * (totals - alone) - prices[kept]
+            spare = alone - self._shared * (totals - alone) - prices[kept]
             if spare.min() > 0:
                 break
             kept = np.delete(kept, (spare / np.sqrt(totals + 1e-9)).argmin())

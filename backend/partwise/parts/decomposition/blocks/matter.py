@@ -27,6 +27,7 @@ class Matter:
     skin: float  # how far outside the true surface the field is zero
     slack: float = 1  # how many times looser than to a good scan the parts may fit
     is_symmetric: bool = False  # about x = 0, exactly
+    has_lattice: bool = False  # bars lie so close that a loose fit would take them for one board
     blur: float = 1  # in skins: the deepest that the true surface lies
 
     def at(self, points: Floats) -> Floats:
@@ -42,7 +43,7 @@ class Matter:
         logits = np.maximum.accumulate([np.zeros(len(points)), *probed])
         wanted = np.minimum(self.skin / SOFTNESS, _OF_PEAK * logits[-1])
         passed = ((wanted - logits[:-1]) / (np.diff(logits, axis=0) + 1e-6)).clip(0, 1)
-        return self.skin * np.minimum(np.diff(_PROBED) @ passed, self.blur)
+        return np.minimum(self.skin * np.minimum(np.diff(_PROBED) @ passed, self.blur), SOFTNESS * logits[-1])
 
     def holds(self, places: Floats, offsets: Floats | None = None) -> Mask:
         """Whether the nearest node is solid, for (3, ...) places, to which the offsets are added."""

@@ -75,8 +75,9 @@ def _opening(across: Floats, along: Floats, spans: Floats, half: float) -> tuple
     """Where the gaps begin and end. Beyond that, rails join the slats."""
     middles, widths = (spans[1:, 0] + spans[:-1, 1]) / 2, spans[1:, 0] - spans[:-1, 1]
     within = along[(np.abs(across[:, None] - middles) < widths / 4).any(axis=1)]
-    low, high = np.sort(within[within < -half / 3]), np.sort(within[within > half / 3])
-    return low[-2] if len(low) > _STRAYS else -half, high[1] if len(high) > _STRAYS else half
+    rails = half + within[within < -half / 3], half - within[within > half / 3]  # depths from each end
+    low, high = (2 * np.median(depths) if len(depths) > _STRAYS else 0 for depths in rails)
+    return min(low, half / 2) - half, half - min(high, half / 2)
 
 
 def _dip(board: Blocks, spans: Floats, across: int, along: int, matter: Matter) -> float:
