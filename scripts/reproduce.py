@@ -6,7 +6,6 @@ Runs are independent, so several processes may each take some. docs/reproduction
 import argparse
 import json
 from pathlib import Path
-from typing import Any
 
 from partwise.core import card
 from partwise.jobs.evaluate import Scores
@@ -14,8 +13,8 @@ from partwise.training.loop import train
 from reproduction import factor_runs, factor_scores, pictures, spa_runs, spa_scores
 from reproduction.data import Data
 
-MAIN = [*spa_runs.MAIN, *factor_runs.MAIN]
-BUNDLED = [f"bundled-{name}" for name in MAIN]
+ON_CARD = ["chair", *spa_runs.MAIN, *factor_runs.MAIN]  # the bundled weights also meet ModelNet's chairs
+BUNDLED = [f"bundled-{name}" for name in ON_CARD]
 HEADLINES = ("jsd", "mmd_cd", "cov_cd", "one_nna", "mcd", "uhd", "tmd", "chamfer", "iou", "f_score")
 NAMES = [*spa_runs.RUNS, *factor_runs.RUNS, *BUNDLED]
 
@@ -43,12 +42,11 @@ def main() -> None:
             path.write_text(json.dumps(carry_out(name, data, arguments.split, path.parent), indent=1))
         print(name, json.dumps(json.loads(path.read_bytes())), flush=True)
     if arguments.card:
-        put_on_card({name: json.loads(paths[f"bundled-{name}"].read_bytes()) for name in MAIN})
-    if all(path.exists() for path in paths.values()):
-        pictures.draw_curves(arguments.out / "curves.png", [arguments.out / name for name in MAIN])
-        models = {"paper": "partnet", "bundled": "bundled-partnet"}
-        scores = {model: json.loads(paths[name].read_bytes()) for model, name in models.items()}
-        pictures.draw_completions(arguments.out / "completions.png", scores, spa_scores.REMOVED)
+        put_on_card({name: json.loads(paths[f"bundled-{name}"].read_bytes()) for name in ON_CARD})
+    if all(paths[name].exists() for name in factor_runs.MAIN):
+        pictures.draw_curves(
+            arguments.out / "curves.png", [arguments.out / name for name in factor_runs.MAIN]
+        )
 
 
 def put_on_card(scores: dict[str, Scores]) -> None:
@@ -60,14 +58,17 @@ def put_on_card(scores: dict[str, Scores]) -> None:
 def carry_out(name: str, data: Data, split: str, folder: Path) -> Scores:
     if name in BUNDLED:
         plain = name.removeprefix("bundled-")
-        return (spa_scores if plain in spa_runs.RUNS else factor_scores).of_bundled(
+        return (factor_scores if plain in factor_runs.RUNS else spa_scores).of_bundled(
             plain, data, split, folder
         )
-    run: Any = (spa_runs.RUNS | factor_runs.RUNS)[name]
+    if name in spa_runs.RUNS:
+        spa = spa_runs.RUNS[name]
+        return spa_scores.of_run(spa, spa.trained(data, folder), data, split, folder)
+    run = factor_runs.RUNS[name]
     model = run.model()
     for stage in run.stages(model, data):
         train(stage, folder)
-    return (spa_scores if name in spa_runs.RUNS else factor_scores).of_run(run, model, data, split, folder)
+    return factor_scores.of_run(run, model, data, split, folder)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from partwise.models import devices
 from partwise.models.tensors import to_tensor
-from partwise.training import generator
 from partwise.training.loop import Objective
+from partwise.training.unlabelled import paper_objective
 from reproduction import factor_runs, spa_runs
 from reproduction.data import Data
 from reproduction.plain import plain_way
@@ -28,14 +28,14 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="the same")
     arguments = parser.parse_args()
 
-    data, chairs = Data(arguments.data, arguments.out / "data"), spa_runs.MAIN["chair"]
+    data, chairs = Data(arguments.data, arguments.out / "data"), spa_runs.MAIN["partnet"]
     spa, factor = chairs.model(), factor_runs.MAIN["bottom"].model()
     spa_losses = partial(
-        generator.paper_losses, spa, to_tensor(data.clouds("chair", "train"), spa), chairs.weights
+        paper_objective, spa, to_tensor(data.clouds("partnet", "train"), spa), chairs.weights
     )
     steps: dict[str, tuple[nn.Module, Objective]] = {
-        "SPA-VAE, stage 1": (spa, partial(spa_losses, False, _PAPERS_BATCH)),
-        "SPA-VAE, stage 2": (spa, partial(spa_losses, True, _PAPERS_BATCH)),
+        "SPA-VAE, stage 1": (spa, spa_losses(False, _PAPERS_BATCH)),
+        "SPA-VAE, stage 2": (spa, spa_losses(True, _PAPERS_BATCH)),
         "Factor VAE": (
             factor,
             partial(factor_runs.paper_losses, factor, data.solids("chair", "train"), "bottom"),

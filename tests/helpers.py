@@ -47,6 +47,12 @@ def plain_chair():
     return join([*legs, box((0, 0, 0.45), (0.46, 0.46, 0.04)), box((0, 0.21, 0.69), (0.46, 0.04, 0.46))])
 
 
+def slab_on_legs(random):
+    width, height = random.uniform(1.1, 1.3), random.uniform(0.5, 0.6)
+    legs = [box((side * 0.35 * width, 0, height / 2), (0.08, 0.35, height)) for side in (-1, 1)]
+    return join([box((0, 0, height + 0.04), (width, 0.55, 0.08)), *legs])
+
+
 def points_on(mesh: Mesh, count=20000):
     return mesh.sample(count, np.random.default_rng(0))
 

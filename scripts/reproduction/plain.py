@@ -8,7 +8,6 @@ import torch
 from partwise.models import factor_vae
 from partwise.models.pointnet import PointNet, features
 from partwise.models.spa_vae import losses
-from partwise.models.spa_vae.primitives import Primitives
 from partwise.models.sparse_volume import LocalPointNet
 from partwise.models.volumes import DenseVolume, interpolate
 from torch import Tensor
@@ -22,19 +21,9 @@ def _squares(points: Tensor, targets: Tensor) -> Tensor:
     return torch.cdist(points, targets).square()
 
 
-class DenseChamfer:
-    """One matrix of distances gives both the parts' labels and Eq. 9."""
-
-    def nearest_sample(self, cloud: Tensor, surface: Tensor, present: Tensor) -> Tensor:
-        squares = _squares(cloud, surface.flatten(1, 2))
-        self._to_samples, matches = squares.min(dim=2)
-        self._to_cloud = squares.min(dim=1).values.view(surface.shape[:3]).mean(dim=2)
-        return matches
-
-    def primitives_distance(
-        self, cloud: Tensor, surface: Tensor, parts: Primitives, matches: Tensor
-    ) -> Tensor:
-        return (self._to_cloud * parts.area_shares()).sum(dim=1).mean() + self._to_samples.mean()
+def primitives_to_cloud(cloud: Tensor, surface: Tensor, shares: Tensor) -> Tensor:
+    gaps = _squares(surface.flatten(1, 2), cloud).min(dim=2).values.view(surface.shape[:3])
+    return (gaps.mean(dim=2) * shares).sum(dim=1).mean()
 
 
 def points_distance(cloud: Tensor, labels: Tensor, part_points: Tensor) -> Tensor:
@@ -58,11 +47,9 @@ def dense_factors(factors: Tensor, queries: Tensor) -> Tensor:
 
 @contextmanager
 def plain_way() -> Iterator[None]:
-    chamfer = DenseChamfer()
     replacements = [
         (PointNet, "forward", pool_all_points),
-        (losses, "nearest_sample", chamfer.nearest_sample),
-        (losses, "primitives_distance", chamfer.primitives_distance),
+        (losses, "primitives_to_cloud", primitives_to_cloud),
         (losses, "points_distance", points_distance),
         (LocalPointNet, "forward", dense_encoder),
         (factor_vae, "factor_features", dense_factors),

@@ -1,22 +1,18 @@
 """SPA-VAE's equations, each against a value worked out another way."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 import torch
-from helpers import plain_chair, points_on, program_pieces
+from helpers import program_pieces
 from partwise.completion import twins
 from partwise.core.assembly import Assembly
-from partwise.core.transforms import MIRROR, apply, translation
-from partwise.geometry.points import normalising
+from partwise.core.transforms import MIRROR, translation
 from partwise.models.spa_vae import config, losses
 from partwise.models.spa_vae.model import SpaVae
 from partwise.models.spa_vae.primitives import Primitives, rotation_matrices
 from partwise.models.spa_vae.tree import TreeLayer
 from partwise.training import generator
 from partwise.training.data.programs import PROGRAMS
-from partwise.training.loop import Stage, train, validate
 from scipy.spatial.transform import Rotation
 
 
@@ -113,19 +109,16 @@ def test_a_tree_node_sums_its_ancestors_and_its_branched_parent():
     )
 
 
-def test_the_paper_configuration_learns_in_both_stages(tmp_path):
-    model, points = SpaVae(config.PAPER), points_on(plain_chair(), 256)
-    clouds = torch.tensor(apply(normalising(points), points)).float() * torch.empty(4, 1, 3).uniform_(
-        0.9, 1.1
+def test_a_point_is_measured_to_the_surface_itself():
+    ball, points = (
+        spheres([0.3], [[0.1, 0, 0]]),
+        torch.tensor([[[0.6, 0, 0], [0.1, 0.2, 0], [0.5, 0.4, 0.4]]]),
     )
-    assert model.shape_points(model.decoder(torch.randn(1, 256))).shape == (1, 3, 512, 3)
-    weights = generator.Weights(overlap=2e-3, overlap_threshold=1.5, assignment=0.1, kl=1e-4)
-    for term in ("primitives", "points"):
-        objective = partial(generator.paper_losses, model, clouds, weights, term == "points", 4)
-        stage = Stage(term, model, objective, 120, 3e-3, validation=objective, optimiser=None, momentum=0.0)
-        before = validate(stage)[term]
-        train(stage, tmp_path)
-        assert validate(stage)[term] < before / 2
+    expected = torch.tensor([0.2, 0.1, 0.4 * 3**0.5 - 0.3]) ** 2
+    torch.testing.assert_close(ball.squared_distances(points)[0, 0], expected)
+    board = ball._replace(shapes=torch.tensor([[[0.5, 0.5, 0.03, 0.05, 0.05, 0, 0, 0]]]))
+    above, within = board.squared_distances(torch.tensor([[[0.4, 0.2, 0.13], [0.4, 0.2, 0.02]]]))[0, 0].sqrt()
+    assert (above, within) == pytest.approx((0.1, 0.01), abs=1e-3)
 
 
 @pytest.mark.parametrize("category", PROGRAMS)

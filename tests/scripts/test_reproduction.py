@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +12,8 @@ import trimesh
 from helpers import program_pieces
 from partwise.models import devices
 from partwise.models.tensors import to_tensor
-from partwise.training.generator import paper_losses
+from partwise.training import first_parts
+from partwise.training.unlabelled import paper_objective
 from reproduction import factor_runs, spa_runs, spa_scores
 from reproduction.data import LEG, Data
 from reproduction.plain import plain_way
@@ -40,20 +42,16 @@ def loss_and_slopes(model, objective):
     return loss.item(), torch.cat([slope.flatten() for slope in slopes])
 
 
-@pytest.mark.parametrize("name", ["chair", "bottom"])
+@pytest.mark.parametrize("name", ["table", "bottom"])
 def test_a_step_has_the_loss_and_the_gradient_of_the_plain_way(name, data, monkeypatch):
     monkeypatch.setattr(devices, "has_bfloat16", lambda device: False)
     monkeypatch.setattr(factor_runs, "BATCH", 2)
     run = (spa_runs.RUNS | factor_runs.RUNS)[name]
     model = run.model().cpu()
-
-    def objective(*arguments):
-        if name == "bottom":
-            return factor_runs.paper_losses(model, data.solids("chair", "train"), name, *arguments)
-        return paper_losses(
-            model, to_tensor(data.clouds(name, "train"), model), run.weights, True, 2, *arguments
-        )
-
+    if name == "bottom":
+        objective = partial(factor_runs.paper_losses, model, data.solids("chair", "train"), name)
+    else:
+        objective = paper_objective(model, to_tensor(data.clouds(name, "train"), model), run.weights, True, 2)
     loss, slopes = loss_and_slopes(model, objective)
     with plain_way():
         plain_loss, plain_slopes = loss_and_slopes(model, objective)
@@ -62,11 +60,22 @@ def test_a_step_has_the_loss_and_the_gradient_of_the_plain_way(name, data, monke
 
 
 def test_a_run_is_trained_and_scored(data, tmp_path, monkeypatch):
-    monkeypatch.setitem(spa_runs.RUNS, "table", replace(spa_runs.RUNS["table"], steps=10))
+    monkeypatch.setitem(spa_runs.RUNS, "table", replace(spa_runs.RUNS["table"], steps=(5, 5), starts=1))
+    monkeypatch.setattr(first_parts, "LAYOUTS", 2)
     scores = json.loads(json.dumps(reproduce.carry_out("table", data, "test", tmp_path)))
     assert scores["self_similarity_min"] == 0 < scores["self_similarity_mean"]
     assert scores["points_1"] + scores["points_2"] + scores["points_3"] == pytest.approx(2048)
     assert 0 < scores["mmd_cd"] < 0.2
+
+
+def test_the_start_with_the_least_validation_loss_is_kept(data, tmp_path, monkeypatch):
+    def start_parts(model, clouds, weights, random, rank):
+        model.rank = rank
+
+    monkeypatch.setattr(spa_runs, "start_parts", start_parts)
+    monkeypatch.setattr(spa_runs, "train", lambda stage, folder: None)
+    monkeypatch.setattr(spa_runs, "validate", lambda stage: {"points": (3, 1, 2)[stage.model.rank]})
+    assert replace(spa_runs.RUNS["table"], starts=3).trained(data, tmp_path).rank == 1
 
 
 @pytest.mark.parametrize("variant", ["global", "global-factors", "local"])

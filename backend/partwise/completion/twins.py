@@ -8,16 +8,17 @@ from ..core.mesh import Mesh
 from ..core.transforms import apply
 from ..geometry.distance import part_distances
 from ..geometry.points import normalising
-from ..models.spa_vae.model import SpaVae
+from ..models.spa_vae.model import ENCODED_POINTS, SpaVae
 from ..models.tensors import to_tensor
 
-_ENCODED_POINTS = 512
+_FURNITURE_POINTS = 512  # that the product's encoder reads
 _ON_PART = 0.06  # points further from every primitive belong to none
 
 
 def infer_parts(model: SpaVae, points: Floats) -> tuple[Assembly, Floats]:
     """The parts that the encoder sees in a shuffled scan, and the transform onto the scan."""
-    code = model.encoder(to_tensor([points[:_ENCODED_POINTS]], model)).mean
+    count = _FURNITURE_POINTS if model.config.furniture else ENCODED_POINTS
+    code = model.encoder(to_tensor([points[:count]], model)).mean
     piece = model.layout.to_assembly(model.decoder(code).slots, 0, "", None)
     return piece, normalising(piece.mesh().vertices) if model.config.furniture else np.eye(4)
 

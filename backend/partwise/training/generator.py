@@ -1,7 +1,6 @@
-"""What SPA-VAE learns: from clouds alone as in the paper, and from pieces with known parts."""
+"""What SPA-VAE learns from pieces with known parts. The paper's own training is in `unlabelled`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -24,21 +23,7 @@ from .loop import Drawn, Losses, Objective, Stage
 from .replay import Tensors
 from .stages import Budget, Split, budgeted
 
-
-@dataclass(frozen=True)
-class Weights:
-    """Of Eq. 13. The paper does not give beta, which is `kl` here."""
-
-    overlap: float
-    overlap_threshold: float  # s of Eq. 10
-    diversity: float = 0
-    assignment: float = 0
-    kl: float = 0
-    samples: int = 200  # on each primitive
-
-
-# Furniture has joints, which overlap, and leaves most of its shape slots empty.
-_FURNITURE = Weights(overlap=2e-4, overlap_threshold=1, samples=96)
+_OVERLAP, _SAMPLES = 2e-4, 96  # its weight is small, as furniture has joints; and samples of a primitive
 _PARTS_KL = 4e-3  # for each nat
 _ENCODED_POINTS = 512
 
@@ -46,44 +31,25 @@ _ENCODED_POINTS = 512
 class Fit:
     """Decoded latents beside their (batch, n, 3) clouds. With `normalise`, those have diagonal 1."""
 
-    def __init__(
-        self, model: SpaVae, codes: Tensor, cloud: Tensor, weights: Weights, normalise: bool = False
-    ) -> None:
-        self._model, self._cloud, self._weights = model, cloud, weights
+    def __init__(self, model: SpaVae, codes: Tensor, cloud: Tensor, normalise: bool = False) -> None:
+        self._model, self._cloud = model, cloud
         self.decoded = model.decoder(codes)
         self._parts = parts = Primitives.of(self.decoded.slots)
-        self._surface = parts.surface(weights.samples)
+        self._surface = parts.surface(_SAMPLES)
         self._placed = parts.normalise(self._surface, self._surface) if normalise else self._surface
         self._matches = losses.nearest_sample(cloud, self._placed, parts.present)
-        self.labels = self._matches // weights.samples  # (batch, n): each point's nearest primitive
+        self.labels = self._matches // _SAMPLES  # (batch, n): each point's nearest primitive
 
     def primitive_losses(self) -> Losses:
-        weights, few = self._weights, self._surface[:, :, : self._weights.samples // 8]
+        few = self._surface[:, :, : _SAMPLES // 8]
         return {
             "primitives": losses.primitives_distance(self._cloud, self._placed, self._parts, self._matches),
-            "overlap": weights.overlap * losses.overlap(few, self._parts, weights.overlap_threshold),
+            "overlap": _OVERLAP * losses.overlap(few, self._parts, 1),
         }
 
     def points_loss(self) -> Tensor:
         points = self._parts.place(self._parts.select(self._model.shape_points(self.decoded)))
         return losses.points_distance(self._cloud, self.labels, points)
-
-
-def paper_losses(
-    model: SpaVae, clouds: Tensor, weights: Weights, with_points: bool, batch: int,
-    random: np.random.Generator, progress: float,
-) -> Losses:  # fmt: skip
-    """Section 3.4's first stage or, `with_points`, its second, on a (shapes, n, 3) set of clouds."""
-    cloud = clouds[random.integers(len(clouds), size=batch).tolist()]
-    posterior = _encode_quickly(model, cloud)
-    fit = Fit(model, posterior.sample(), cloud, weights)
-    slots = fit.decoded.slots
-    return fit.primitive_losses() | {
-        "diversity": weights.diversity * losses.diversity(slots.shapes),
-        "assignment": weights.assignment * losses.assignment(slots.assignment),
-        "kl": weights.kl * posterior.divergence().mean(),
-        **({"points": fit.points_loss()} if with_points else {}),
-    }
 
 
 def _encode_quickly(model: SpaVae, clouds: Tensor) -> Gaussian:
@@ -150,7 +116,7 @@ def encoder_losses(
     mean, spread = _encode_quickly(model, torch.cat([_cut(known), to_tensor(seen, model)]))
     from_known = mean[:batch]
     from_scans = Gaussian(mean[batch:], spread[batch:] - 6)  # all but exact, as no KL term widens it
-    geometry = Fit(model, from_scans.sample(), to_tensor(whole, model), _FURNITURE, True).primitive_losses()
+    geometry = Fit(model, from_scans.sample(), to_tensor(whole, model), True).primitive_losses()
     return {
         "latent": 0.5 * (from_known - model.part_encoder(truth).mean).square().mean(),
         "parts": 0.05 * sum(losses.known_parts(model.decoder(from_known), truth).values()),
@@ -173,7 +139,7 @@ def known_point_losses(
     parts = Primitives.of(truth)
     surface = parts.surface(256)
     cloud = torch.where(parts.present[..., None, None], surface, surface[:, :1]).flatten(1, 2)
-    return {"points": 50 * Fit(model, model.part_encoder(truth).sample(), cloud, _FURNITURE).points_loss()}
+    return {"points": 50 * Fit(model, model.part_encoder(truth).sample(), cloud).points_loss()}
 
 
 @torch.no_grad()

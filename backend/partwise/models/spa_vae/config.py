@@ -30,6 +30,7 @@ class SpaVaeConfig:
     temperature: float = 1.0  # tau of Eq. 6
     wishes: Words = ()  # that the prior has inputs for
     follows_wishes: bool = False  # it forgets them when it trains on a user's shapes, which have no labels
+    metres: float = 1  # in one of its units. The paper's shapes have diagonal 1.
 
 
 PAPER = SpaVaeConfig(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from scipy.spatial.distance import cdist
 from torch import Tensor
 from torch.nn import functional
 
@@ -12,6 +13,7 @@ from .primitives import Primitives
 from .slots import Slots
 
 _FAR = 10.0  # more than any piece is wide
+_FEW_PAIRS = 2**16  # up to which comparing all is quicker than a tree
 
 
 @torch.no_grad()
@@ -22,6 +24,8 @@ def nearest(points: Tensor, targets: Tensor) -> Tensor:
             return torch.cdist(points.double(), targets.double()).argmin(dim=2)
         return torch.cdist(points, targets, compute_mode="donot_use_mm_for_euclid_dist").argmin(dim=2)
     rows = zip(points.detach().numpy(), targets.detach().numpy(), strict=True)
+    if points.shape[1] * targets.shape[1] <= _FEW_PAIRS:
+        return torch.from_numpy(np.array([cdist(p, t, "sqeuclidean").argmin(axis=1) for p, t in rows]))
     return torch.from_numpy(np.array([tree(t).query(p)[1] for p, t in rows]))
 
 
@@ -53,12 +57,17 @@ def points_distance(cloud: Tensor, labels: Tensor, part_points: Tensor) -> Tenso
     return (inward + outward).mean()
 
 
-def primitives_distance(cloud: Tensor, surface: Tensor, parts: Primitives, matches: Tensor) -> Tensor:
-    """Eq. 9: from the primitives, each weighted by its area, to the cloud; and back to its nearest_sample."""
+def primitives_to_cloud(cloud: Tensor, surface: Tensor, shares: Tensor) -> Tensor:
+    """The first half of Eq. 9. Each primitive is weighted by its share of the area."""
     samples = surface.flatten(1, 2)
-    to_cloud = _squared_gaps(samples, cloud, nearest(samples, cloud)).view(surface.shape[:3])
-    to_samples = _squared_gaps(cloud, samples, matches)
-    return (to_cloud.mean(dim=2) * parts.area_shares()).sum(dim=1).mean() + to_samples.mean()
+    gaps = _squared_gaps(samples, cloud, nearest(samples, cloud)).view(surface.shape[:3])
+    return (gaps.mean(dim=2) * shares).sum(dim=1).mean()
+
+
+def primitives_distance(cloud: Tensor, surface: Tensor, parts: Primitives, matches: Tensor) -> Tensor:
+    """Eq. 9, with each point of the cloud measured to its nearest_sample."""
+    to_samples = _squared_gaps(cloud, surface.flatten(1, 2), matches)
+    return primitives_to_cloud(cloud, surface, parts.area_shares().detach()) + to_samples.mean()
 
 
 def overlap(surface: Tensor, parts: Primitives, threshold: float) -> Tensor:
@@ -74,7 +83,7 @@ def diversity(shapes: Tensor, strength: float = 4.0) -> Tensor:
     """Eq. 11: lower when the candidate shapes differ in size."""
     sizes, count = shapes[..., SIZE], shapes.shape[1]
     spread = (sizes[:, :, None] - sizes[:, None]).square().sum(dim=(1, 2, 3))
-    return torch.tanh(-strength * spread / (count * (count - 1))).mean()
+    return torch.tanh(-strength * spread / max(count * (count - 1), 1)).mean()
 
 
 def assignment(one_hot: Tensor) -> Tensor:

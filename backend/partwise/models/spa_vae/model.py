@@ -19,6 +19,8 @@ from .prior import FlowPrior, Steer, WishedPrior
 from .slots import Layout, Slots
 from .tree import TreeDecoder
 
+ENCODED_POINTS = 256  # of a cloud, that the paper configuration reads
+
 
 class Decoded(NamedTuple):
     slots: Slots
@@ -87,10 +89,18 @@ class PartDecoder(nn.Module):
         c, state = self.config, self.trunk(codes)
         shape_codes = self.shape_codes(state).unflatten(1, (-1, c.shape_latent))
         pose_codes = self.pose_codes(state).unflatten(1, (-1, c.pose_latent))
-        translations, quaternions, presence = self.pose(pose_codes).split([3, 4, 2], dim=-1)
-        presence = 8 * presence if c.furniture else presence.new_tensor([20, -20]).expand_as(presence)
         logits = state.new_full((len(codes), self.allowed.numel()), -1e4)
         logits = logits.index_copy(1, self.places, self.assign(state)).unflatten(1, self.allowed.shape)
+        return self.from_part_codes(shape_codes, pose_codes, logits)
+
+    def from_part_codes(self, shape_codes: Tensor, pose_codes: Tensor, logits: Tensor) -> Decoded:
+        c = self.config
+        translations, quaternions, presence = self.pose(pose_codes).split([3, 4, 2], dim=-1)
+        presence = (
+            8 * presence
+            if c.furniture
+            else (20 - 40.0 * torch.arange(2, device=presence.device)).expand_as(presence)
+        )
         slots = Slots(
             self._bounded(self.primitive(shape_codes)),
             rotation_matrices(torch.cat([quaternions[..., :1] + 1, quaternions[..., 1:]], dim=-1)),

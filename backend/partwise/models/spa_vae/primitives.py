@@ -28,17 +28,20 @@ def deform(shapes: Tensor, points: Tensor) -> Tensor:
 
 def _face_areas(shapes: Tensor) -> Tensor:
     """(..., 3): of the box's faces across x, y and z, up to a factor."""
-    size = shapes[..., SIZE].detach()
+    size = shapes[..., SIZE]
     return size.roll(1, -1) * size.roll(2, -1)
 
 
 def surface_samples(shapes: Tensor, count: int) -> Tensor:
     """(..., count, 3): points spread evenly over each shape's box, drawn in to its surface."""
-    areas = _face_areas(shapes)
+    areas = _face_areas(shapes.detach())
     axes = torch.multinomial(areas.flatten(0, -2), count, replacement=True).view(*areas.shape[:-1], count)
     inside = 2 * torch.rand(*axes.shape, 3, device=shapes.device) - 1
     on_box = torch.where(functional.one_hot(axes, 3).bool(), inside.sign(), inside)
-    on_box = on_box * shapes[..., None, SIZE]
+    return _drawn_in(shapes, on_box * shapes[..., None, SIZE])
+
+
+def _drawn_in(shapes: Tensor, on_box: Tensor) -> Tensor:
     return deform(shapes, on_box / superquadric.gauge(shapes, *on_box.unbind(-1))[..., None])
 
 
@@ -83,6 +86,17 @@ class Primitives(NamedTuple):
     def area_shares(self) -> Tensor:
         """(batch, parts), summing to 1; estimated from the boxes."""
         return functional.normalize(_face_areas(self.shapes).sum(-1) * self.present, p=1, dim=1)
+
+    def squared_distances(self, points: Tensor) -> Tensor:
+        """(batch, parts, n), from (batch, n, 3) to each surface, by way of the nearest place on its box."""
+        local, size = (points[:, None] - self.offsets[:, :, None]) @ self.linear, self.shapes[..., None, SIZE]
+        with torch.no_grad():
+            plain = torch.stack(superquadric.undeform(self.shapes, *local.unbind(-1)), dim=-1)
+            beyond = plain.abs() - size
+            on_box = plain.sign().where(
+                beyond == beyond.amax(dim=-1, keepdim=True), (plain / size).clamp(-1, 1)
+            )
+        return (local - _drawn_in(self.shapes, on_box * size)).square().sum(dim=-1)
 
     def inside_outside(self, points: Tensor) -> Tensor:
         """H of Eq. 10: (batch, parts, n) for (batch, n, 3), below 1 inside a part."""

@@ -1,5 +1,7 @@
 """TreeGAN's generator, which grows a point cloud from one root vector."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -42,3 +44,11 @@ class TreeDecoder(nn.Module):
         for layer in self.layers[:-1]:
             tree.append(functional.leaky_relu(layer(tree), 0.2))
         return self.layers[-1](tree)
+
+    @torch.no_grad()
+    def rescale(self, roots: Tensor, gains: Tensor) -> None:
+        """Centres the points of these roots, and stretches them by (3,) gains."""
+        last = cast(TreeLayer, self.layers[-1])
+        last.narrow.bias.sub_(self(roots).mean(dim=(0, 1))).mul_(gains)
+        for weight in (last.narrow.weight, *last.ancestors.parameters()):
+            weight.mul_(gains[:, None])
