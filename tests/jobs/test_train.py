@@ -12,10 +12,10 @@ import numpy as np
 import psutil
 import pytest
 import torch
-from helpers import box, points_on
+from helpers import box, gaps, points_on, slab_on_legs
 from partwise.core.card import categories, read_card
 from partwise.core.errors import Notice, PartwiseError
-from partwise.core.mesh import join
+from partwise.core.mesh import Mesh, join
 from partwise.core.transforms import Z, rotation, scaling, upright
 from partwise.io.write import write_points
 from partwise.jobs.complete import complete
@@ -23,7 +23,7 @@ from partwise.jobs.edit import blend, variations
 from partwise.jobs.generate import generate, generate_sized
 from partwise.jobs.train import train
 from partwise.models.pack import Pack, bundled_pack
-from partwise.training import loop, own_shapes
+from partwise.training import first_parts, loop, own_shapes
 from partwise.training.data.library import open_library
 from partwise.training.run import Run
 from safetensors.torch import load_file
@@ -228,3 +228,41 @@ def test_mistakes_are_refused_and_leave_no_file(lamps, tmp_path):
             with pytest.raises(PartwiseError, match=message):
                 train("generator", *arguments)
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_a_generator_learns_from_clouds_alone_and_completes_by_its_twins(tmp_path, monkeypatch):
+    take_steps(monkeypatch, {"primitives": 2, "clouds": 2})
+    monkeypatch.setattr(first_parts, "LAYOUTS", 16)
+    monkeypatch.setattr(own_shapes, "_CLOUDS", 10)
+    monkeypatch.setattr("partwise.jobs.train._SHOWN", 2)
+    random = np.random.default_rng(0)
+    for number in range(10):
+        write(tmp_path / "clouds" / f"{number}.pts", Mesh.cloud(points_on(slab_on_legs(random), 3000)))
+    train("generator", tmp_path / "clouds", "trestle", 1, tmp_path / "pack", poses=3)
+    pack = Pack(tmp_path / "pack")
+    ((piece, (points, parts)),) = generate_sized("trestle", [0], (0, 0, 0), True, pack)
+    assert sorted(np.bincount(piece.assignment)) == [1, 2]
+    assert piece.bounds()[0, 2] == pytest.approx(0)
+    assert np.ptp(piece.bounds(), axis=0) == pytest.approx((1.2, 0.55, 0.63), rel=0.35)
+    assert set(parts) == {0, 1, 2}
+    assert np.median(gaps(points, points_on(piece.mesh()))) < 0.1
+    with pytest.raises(PartwiseError, match="cannot be varied"):
+        variations(piece, [0], pack=pack)
+
+    whole = points_on(slab_on_legs(random), 6000)
+    lost = (whole[:, 0] > 0) & (whole[:, 2] < 0.35)
+    (result,) = complete(whole[~lost], "similarity", up="z", category="trestle", force=True, pack=pack)
+    assert gaps(whole[lost], result.points).mean() < gaps(whole[lost], whole[~lost]).mean() / 3
+
+
+@pytest.mark.parametrize(
+    ("model", "counts", "message"),
+    [
+        ("completer", {"poses": 3}, "Only a generator"),
+        ("generator", {"shapes": 2}, "poses must be between 2"),
+        ("generator", {"poses": 3, "shapes": 4}, "shapes must be between 1 and 3"),
+    ],
+)
+def test_impossible_numbers_of_parts_are_refused(model, counts, message, tmp_path):
+    with pytest.raises(PartwiseError, match=message):
+        train(model, tmp_path, "trestle", 1, tmp_path / "pack", **counts)

@@ -89,6 +89,12 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--minutes", type=float, default=10)
     train.add_argument("--height", type=float, default=0, metavar="METRES", help="default: each file's own")
     train.add_argument("--scratch", action="store_true", help="start from random weights")
+    train.add_argument(
+        "--poses", type=int, default=0, metavar="N", help="find so many parts, as the paper does"
+    )
+    train.add_argument(
+        "--shapes", type=int, default=0, metavar="N", help="that they share; default: one fewer"
+    )
 
     evaluate = commands.add_parser("evaluate", help="score results with the papers' measures")
     evaluate.add_argument("kind", type=str.lower, choices=EVALUATIONS)

@@ -210,7 +210,7 @@ def render(arguments: Namespace) -> int:
 def train(arguments: Namespace) -> int:
     from ..jobs.train import train
 
-    options = {name: getattr(arguments, name) for name in ("scratch", "up", "height")}
+    options = {name: getattr(arguments, name) for name in ("scratch", "up", "height", "poses", "shapes")}
     pack, out = _pack(arguments), arguments.out
     train(arguments.model, arguments.folder, arguments.category, arguments.minutes, out, pack=pack, **options)
     print(f"Wrote the pack {out}. Its losses and samples are pictured in {out / 'training'}")

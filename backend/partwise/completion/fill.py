@@ -84,7 +84,9 @@ def fill_by_parts(
     """SPA-VAE's Completion-S if `copying`, and else its Completion-R."""
     frame = frames.each[0]
     to_canonical = frame.to_canonical()
-    piece, placing = twins.infer_parts(pack.generator, apply(to_canonical, scan.sample))
+    piece, placing = twins.infer_parts(
+        pack.for_category(category).part_reader, apply(to_canonical, scan.sample)
+    )
     if not copying:
         mesh, base = twins.reconstruction(piece, placing), translation(placing[:3, 3])
         parts = replace(piece, category=scan.kind).scaled(placing[0, 0]).moved(base)

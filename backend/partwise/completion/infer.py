@@ -141,6 +141,7 @@ def _scaffolds(
 ) -> Iterator[Assembly]:
     """Canonical, and the best first."""
     model = pack.for_category(category).generator
+    model = model if model.config.furniture else pack.generator  # only a flow can be steered
     wanted = [category] if category else pack.completer.config.categories
     kinds = [kind for kind in model.config.categories if kind in wanted]
     if len(kinds) < len(wanted):  # it may be a thing that this generator has never seen

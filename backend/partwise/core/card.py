@@ -44,5 +44,9 @@ def categories(card: dict[str, Any]) -> list[str]:
 
 
 def scan_categories(card: dict[str, Any]) -> list[str]:
-    """Those that Complete can be told."""
-    return card["models"]["completer"]["config"]["categories"]
+    """Those that Complete can be told. A generator that learned without labels reads scans of its own."""
+    models = card["models"]
+    unlabelled = [
+        c for c, name in generators(card).items() if not models[name]["config"].get("furniture", True)
+    ]
+    return list(dict.fromkeys([*models["completer"]["config"]["categories"], *unlabelled]))

@@ -15,6 +15,7 @@ METHODS = {
     "reconstruction": "Encode the scan and decode it as parts (SPA-VAE's Completion-R)",
 }
 FURNITURE = ("chair", "stool", "bench", "sofa", "table", "bed", "shelf", "cabinet")
+MAX_POSES = 12  # of a generator that learns without labels
 TRAINABLE = ("generator", "completer")
 EVALUATIONS = ("generation", "completion", "reconstruction", "parts")
 DEVICES = ("auto", "cuda", "mps", "cpu")

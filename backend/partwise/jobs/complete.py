@@ -12,6 +12,7 @@ from ..completion.infer import infer
 from ..completion.place import place
 from ..core.arrays import Floats
 from ..core.capture import Capture
+from ..core.card import scan_categories
 from ..core.errors import Doubt, Notice, PartwiseError
 from ..core.mesh import Mesh
 from ..core.options import MAX_SAMPLES, MAX_SEED, METHODS, require_choice, require_place, require_range
@@ -76,7 +77,7 @@ def _check(method: str, samples: int, seed: int, category: str, box: Floats | No
     require_range("number of samples", samples, 1, MAX_SAMPLES)
     require_range("seed", seed, 0, MAX_SEED)
     if category:
-        require_choice("category", category, pack.completer.config.categories)
+        require_choice("category", category, scan_categories(pack.card))
     if samples > 1 and method in ("similarity", "reconstruction"):
         raise PartwiseError(f"The method {method} has one answer. For more, use auto or sample.")
     if box is not None and not (np.isfinite(box).all() and np.linalg.det(box)):

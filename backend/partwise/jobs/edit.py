@@ -74,6 +74,8 @@ def change(piece: Assembly, wishes: Wishes, pack: Pack | None = None) -> Assembl
 def features(piece: Assembly, pack: Pack | None = None) -> Wishes:
     """Its family and features. A pack that follows no wishes can tell only the category."""
     maker = (pack or bundled_pack()).for_category(piece.category)
+    if not maker.generator.config.furniture:
+        return Wishes(piece.category)
     origin = origin_of(piece, maker)
     return replace(wishing.features(maker.generator, origin.code[None])[0], category=origin.category)
 

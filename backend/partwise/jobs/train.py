@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.errors import PartwiseError
 from ..core.mesh import Mesh
-from ..core.options import MAX_MINUTES, TRAINABLE, require_choice
+from ..core.options import MAX_MINUTES, MAX_POSES, TRAINABLE, require_choice, require_range
 from ..io.digests import shape_digest
 from ..models.pack import Pack, bundled_pack, write_pack
 from ..training import distributed, own_shapes, pictures
@@ -39,19 +39,23 @@ def train(
     scratch: bool = False,
     up: str | None = None,
     height: float = 0,
+    poses: int = 0,
+    shapes: int = 0,
 ) -> None:
     """Writes `out`: a copy of `pack` whose generator or completer has learned the shapes in `folder`.
 
+    With `poses`, the generator is the paper's: it finds so many parts itself, which share so many `shapes`.
     Called again after an interruption, it resumes. Each file that is skipped raises a Notice.
     """
     started, pack, out = monotonic(), pack or bundled_pack(), Path(out)
     category = re.sub(r"[ -]", "_", category.strip().lower())
     _check(model, category, minutes, height)
+    counts = _part_counts(model, poses, shapes)
     library = open_library(Path(folder), category, up, height)
     if not library.training:
         raise PartwiseError(f"{folder} holds no meshes or point clouds in a format that Partwise reads.")
     request = {"model": model, "category": category, "minutes": minutes, "scratch": scratch}
-    request |= {"up": up, "height": height}
+    request |= {"up": up, "height": height} | counts
     requests = [request | {"inputs": digest(library, pack)} for digest in (_fingerprint, _old_fingerprint)]
     with distributed.joined(pack.device), closing(Run(out, *requests)) as run:
         _learn(run, request, library, pack, out, started)
@@ -67,7 +71,11 @@ def _learn(
     )
     with distributed.leader_first():
         try:
-            learners, stages, shapes = _prepare(model, category, library, pack, scratch, run.work)
+            learners, stages, shapes = (
+                _prepare_unlabelled(request, library, pack, run.work)
+                if "poses" in request
+                else _prepare(model, category, library, pack, scratch, run.work)
+            )
         except PartwiseError:
             run.abandon()
             raise
@@ -76,7 +84,7 @@ def _learn(
         run.train(stage, seconds * own_shapes.SHARES[stage.name])
     if not distributed.leads():
         return
-    added = {"model": model, "category": category, "scratch": scratch}
+    added = {"model": model, "category": category, "scratch": scratch or "poses" in request}
     added |= {"files": len(library.training), "stages": run.summary}
     outdated = ("format", "version", "models", "scores")
     about = {name: value for name, value in pack.card.items() if name not in outdated}
@@ -96,6 +104,16 @@ def _check(model: str, category: str, minutes: float, height: float) -> None:
         raise PartwiseError(f"The minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes:g}.")
     if height and not 0.05 <= height <= 5:
         raise PartwiseError(f"The height must be between 0.05 and 5 metres, not {height:g}.")
+
+
+def _part_counts(model: str, poses: int, shapes: int) -> dict[str, int]:
+    if not (poses or shapes):
+        return {}
+    if model != "generator":
+        raise PartwiseError("Only a generator has poses and shapes.")
+    require_range("number of poses", poses, 2, MAX_POSES)
+    require_range("number of shapes", shapes := shapes or poses - 1, 1, poses)
+    return {"poses": poses, "shapes": shapes}
 
 
 def _fingerprint(library: Library, pack: Pack) -> str:
@@ -135,6 +153,14 @@ def _prepare(
         learners["completer"], learners["frame_finder"], data, 2e-3 if scratch else 4e-4
     )
     return learners, stages, data.held_out if len(data.held_out) else data.own
+
+
+def _prepare_unlabelled(
+    request: dict[str, Any], library: Library, pack: Pack, folder: Path
+) -> tuple[dict[str, Any], Iterator, Corpus]:
+    category, clouds = request["category"], own_shapes.cloud_data(library, folder)
+    learner = own_shapes.paper_model(category, request["shapes"], request["poses"], clouds).to(pack.device)
+    return {f"generator-{category}": learner}, own_shapes.cloud_stages(learner, clouds), clouds.training
 
 
 def _generated(category: str, pack: Pack) -> Iterator[Mesh]:

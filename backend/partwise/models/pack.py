@@ -55,6 +55,11 @@ class Pack:
         return self.model(self._generator)
 
     @property
+    def part_reader(self) -> SpaVae:
+        """The generator whose encoder reads scans. A category's own does if it learned without labels."""
+        return self.model("generator") if self.generator.config.furniture else self.generator
+
+    @property
     def completer(self) -> FactorVae:
         return self.model("completer")
 

@@ -9,6 +9,7 @@ import torch
 from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly, Latent
 from ..core.wishes import NO_WISHES, Wishes
+from ..geometry.points import grounding
 from ..models.pack import Pack
 from ..models.spa_vae.conditions import lengths
 from ..models.spa_vae.model import Decoded
@@ -27,6 +28,8 @@ def draw_pieces(
     """Each round is one batch, for all the seeds that have no sound piece yet."""
     model = pack.generator
     randoms = [np.random.default_rng([seed, zlib.crc32(category.encode())]) for seed in seeds]
+    if not model.config.furniture:
+        return [_as_drawn(category, random.normal(size=model.config.latent), pack) for random in randoms]
     choices = [joinery.FirstSound() for _ in seeds]
     for count, slack in _ROUNDS:
         if not (waiting := [row for row, choice in enumerate(choices) if not choice.found]):
@@ -40,6 +43,16 @@ def draw_pieces(
             if count == _ROUNDS[-1][0] and not choice.found:
                 wishing.report_misses(choice.among(batch.pieces(drawn)).piece, wishes, model)
     return [choice.piece for choice in choices]
+
+
+def _as_drawn(category: str, code: Floats, pack: Pack) -> Assembly:
+    """Of a generator that learned without labels. Its parts are rough, and have no joints to close."""
+    model = pack.generator
+    slots = model.decoder(to_tensor([code], model)).slots
+    piece = model.layout.to_assembly(slots, 0, category, Latent(pack.latent_tag, code)).scaled(
+        model.config.metres
+    )
+    return piece.moved(grounding(piece.bounds()))
 
 
 class Batch:

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ..core.arrays import Floats
 from ..core.assembly import Assembly, Footprint
+from ..core.errors import PartwiseError
 from ..core.resizing import resized
 from ..core.transforms import translation
 from ..models.pack import Pack
@@ -49,6 +50,11 @@ def has_code(piece: Assembly, pack: Pack) -> bool:
 
 def origin_of(piece: Assembly, pack: Pack) -> Origin:
     model = pack.generator
+    if not model.config.furniture:
+        raise PartwiseError(
+            f"This pack's {piece.category} was trained with --poses, and cannot be varied or blended. "
+            "Generate another seed."
+        )
     if piece.latent and has_code(piece, pack):
         category, code = piece.category, to_tensor(piece.latent.code, model)
     else:

@@ -15,24 +15,38 @@ from tqdm import tqdm
 
 from ..core.errors import Notice, PartwiseError, SetupError, explained
 from ..core.mesh import Mesh
+from ..core.transforms import apply
+from ..evaluation.clouds import POINTS, even_cloud
+from ..geometry.points import diagonal, normalising
 from ..models.factor_vae import FactorVae
 from ..models.frame_finder import FrameFinder
+from ..models.spa_vae.config import PAPER
 from ..models.spa_vae.model import SpaVae
 from ..models.spa_vae.slots import Layout
+from ..models.tensors import to_tensor
 from .data import corpus, real_parts, sources
 from .data.corpus import Corpus
 from .data.library import Library
+from .first_parts import start_parts
 from .loop import Stage
+from .paper_fit import Weights
 from .stages import Budget, Split, scan_stage
+from .unlabelled import unlabelled_stages
 
 # Of the time. A stage's steps are set from this.
 SHARES = {"parts": 0.66, "prior": 0.26, "points": 0.08, "completer": 0.7, "frame": 0.3}
+SHARES |= {"primitives": 0.35, "clouds": 0.65}
 GENERATOR_BUDGETS = {
     "parts": Budget(batch=96, held_out_batch=16, learning_rate=1e-3, optimiser=None),
     "prior": Budget(batch=256, held_out_batch=256, learning_rate=1.5e-3, optimiser=None),
     "points": Budget(batch=2, held_out_batch=2, learning_rate=2e-3, optimiser=None),
 }
 _PIECES, _SCANS = 600, 160  # a small library's shapes are varied until there are so many
+_CLOUD = np.dtype([("points", np.float16, (POINTS, 3)), ("metres", np.float32)])  # and its diagonal
+_CLOUDS, _CLOUD_BATCH = 300, 8
+_WEIGHTS = Weights(
+    overlap=1e-3, overlap_threshold=1, diversity=1e-5
+)  # the paper's middle ones, for airplanes
 _REMINDERS = 160  # the least number of program pieces that keep the scan networks from forgetting
 
 Records = Callable[[Mesh, int], Iterator[Corpus]]  # so many differently sized copies of a shape
@@ -82,6 +96,27 @@ def _examples(layout: Layout, random: np.random.Generator) -> Iterator[Corpus]:
         if piece.category != "airplane":
             with suppress(ValueError):
                 yield layout.to_record(replace(piece, category=layout.categories[0]))
+
+
+def cloud_data(library: Library, folder: Path) -> Split[Corpus]:
+    def records(mesh: Mesh, copies: int) -> Iterator[Corpus]:
+        for random in np.random.default_rng(len(mesh.vertices)).spawn(copies):
+            points = even_cloud(sources.stretched(mesh, random) if copies > 1 else mesh, random)
+            yield np.array((apply(normalising(points), points), diagonal(points)), _CLOUD)
+
+    return Split(*_prepared(library, folder, records, _CLOUD, _CLOUDS))
+
+
+def paper_model(category: str, shapes: int, poses: int, clouds: Split[Corpus]) -> SpaVae:
+    torch.manual_seed(0)
+    metres = float(np.median(clouds.training["metres"]))
+    return SpaVae(replace(PAPER, categories=(category,), roles=(("Part", shapes, poses),), metres=metres))
+
+
+def cloud_stages(model: SpaVae, clouds: Split[Corpus]) -> Iterator[Stage]:
+    training, held_out = (to_tensor(records["points"], model) for records in clouds)
+    start_parts(model, training, _WEIGHTS, np.random.default_rng(0))
+    return unlabelled_stages(model, training, held_out, _WEIGHTS, _CLOUD_BATCH)
 
 
 def scan_data(library: Library, category: str, folder: Path) -> ScanData:
