@@ -61,6 +61,8 @@ def infer(
     is_open = frames.each[0].share_beyond(scan.even) > _WIDE_OPEN
     is_poor = frames.rough or (bool(scan.setting) and scan.spacing > _COARSE)
     guess = None
+    if auto and is_open and scan.kind in pack.completer.config.categories:
+        category = scan.kind  # which decides what stands on a set of legs
     if auto and (is_open or is_poor):
         (guess,) = _decoded([drawn(frames.each[0], likeliest=True)], pack)
         pieces = _scaffolds(scan, frames, guess, is_poor, category, pack, random)
