@@ -73,9 +73,11 @@ def _lightened(mesh: Mesh) -> Manifold:
 
 def united(blocks: Blocks, free: Mesh | None, limits: Floats, offcuts: dict[int, Manifold]) -> Mesh:
     """In one piece, without hollows, and cut off at the (2, 3) limits."""
-    bodies = [solid(block_mesh(shape)) for shape in blocks.shapes]
+    shapes, numbers = np.unique(blocks.shapes, axis=0, return_inverse=True)
+    distinct = [solid(block_mesh(shape)) for shape in shapes]
+    bodies = [distinct[number] for number in numbers]
     for number, waste in offcuts.items():
-        bodies[number] -= waste
+        bodies[number] = bodies[number] - waste
     placed = [body.transform(pose[:3]) for body, pose in zip(bodies, blocks.poses.astype(float), strict=True)]
     body = Manifold.batch_boolean(placed, OpType.Add)
     if free:

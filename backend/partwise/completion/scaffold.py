@@ -58,7 +58,7 @@ class _Fit:
             :, None
         ]
         logits = interpolate(self._logits, (probes * self._to_cube).reshape(1, -1, 3)).view(probes.shape[:3])
-        shares = functional.normalize(parts.area_shares().sqrt(), p=1, dim=1)
+        shares = functional.normalize(parts.area_shares().detach().sqrt(), p=1, dim=1)
         in_air = (functional.softplus(-logits - 1).mean(dim=2) * shares).sum(dim=1)
         return unexplained + _AIR * in_air + _STRETCH * metres.log().std(dim=-1)[:, 0]
 

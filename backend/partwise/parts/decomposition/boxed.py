@@ -1,7 +1,5 @@
 """Fits one superquadric to each of several sets of points, starting from the set's box."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ...core.arrays import Floats
@@ -32,16 +30,11 @@ def tightest_box(points: Floats, frames: list[Floats]) -> Superquadrics:
     )
 
 
-def fit_boxes(
-    boxes: list[Superquadrics],
-    points: Floats,
-    residuals_for: Callable[[Floats], fitting.Residuals],
-    plainness: float,
-) -> tuple[Superquadrics, Floats]:
+def fit_boxes(boxes: list[Superquadrics], points: Floats, plainness: float) -> tuple[Superquadrics, Floats]:
     """For (sets, 3, n) points. Also returns each fit's root mean square residual."""
 
     def fit(parts: Superquadrics, own: Floats, steps: int) -> tuple[Superquadrics, Floats]:
-        residuals = residuals_for(own)
+        residuals = fitting.on_points(own)
         for _ in range(steps):
             parts = fitting.step(parts, residuals, damping=2e-3, plainness=plainness)
         return parts, np.linalg.norm(

@@ -26,7 +26,7 @@ def fit_islands(mesh: Mesh, matter: Matter, most: int, random: np.random.Generat
     moments, principal = np.linalg.eigh([_second_moments(island) for island in islands])
     rows = zip(islands, moments, principal, strict=True)
     boxes = [boxed.tightest_box(island.vertices, _frames(island, *axes)) for island, *axes in rows]
-    parts, errors = boxed.fit_boxes(boxes, points, fitting.on_points, plainness=3e-4)
+    parts, errors = boxed.fit_boxes(boxes, points, plainness=3e-4)
     parts = _fit_together(parts, points, _models(np.sqrt(np.abs(moments)), errors))
     errors = np.sqrt(np.square(parts.own_distances(points)).mean(axis=1))
     closed = np.array([island.area() for island in islands]) > 0.5 * parts.areas()
