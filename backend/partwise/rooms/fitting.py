@@ -67,7 +67,7 @@ class _Boxes(NamedTuple):
         reach = (parts.linear.abs() * sizes[:, :, None]).sum(dim=-1)
         low = (parts.offsets - reach).masked_fill(absent, 9).amin(dim=1, keepdim=True)
         high = (parts.offsets + reach).masked_fill(absent, -9).amax(dim=1, keepdim=True)
-        shares = functional.normalize(parts.area_shares().sqrt(), p=1, dim=1)
+        shares = functional.normalize(parts.area_shares().detach().sqrt(), p=1, dim=1)
         return cls(parts.linear, parts.offsets, sizes, shares, low, high)
 
     def rows(self, rows: Tensor | slice) -> "_Boxes":
