@@ -76,7 +76,5 @@ for name, run in MAIN.items():
 RUNS["table-d"] = replace(MAIN["table"], compared=False).without("diversity")
 RUNS["table-a"] = replace(MAIN["table"], compared=False).without("assignment")
 RUNS["table-d-a"] = replace(MAIN["table"], compared=False).without("diversity", "assignment")
-for seed in range(3):
-    RUNS[f"toy-{seed}"] = toy = SpaRun("toy", 3, _TABLE, seed, _TOY_STEPS, starts=1)
-    RUNS[f"toy-random-{seed}"] = replace(toy, starts=0)
-    RUNS[f"toy-random-a-{seed}"] = replace(toy.without("assignment"), starts=0)
+RUNS["toy"] = SpaRun("toy", 3, _TABLE, steps=_TOY_STEPS, starts=1)
+RUNS["toy-random"] = replace(RUNS["toy"], starts=0)
