@@ -20,6 +20,7 @@ from . import joinery, wishing
 # to the wished ones, as the logarithm of their ratio. The last resize makes them exact.
 _ROUNDS = ((1, 0.1), (2, 0.15), (5, np.inf), (24, np.inf))
 _DECIDED = 2.5  # the least margin, in logits, by which every part is in or out
+_CERTAIN = 0.9  # the least probability of each feature
 
 
 def draw_pieces(
@@ -64,9 +65,9 @@ class Batch:
         decoded = model.decoder(codes)
         self._slots = decoded.slots.cpu()
         self._doubts = (_DECIDED - _margins(decoded)).clip(0)
-        self._unwished = np.zeros(len(codes), bool)
-        if wishes.given().keys() & wishing.DESIGN:
-            self._unwished[:] = [not wishing.meets(own, wishes) for own in wishing.features(model, codes)]
+        self._doubts += (_CERTAIN - wishing.certainties(model, codes)).clip(0)
+        self._features = wishing.features(model, codes)
+        self._unwished = np.array([not wishing.meets(own, wishes) for own in self._features])
         self.distortions = np.zeros(len(codes))  # that it takes to reach the wished lengths
         if (wanted := lengths(wishes)).any():
             drawn = to_array(model.layout.lengths(self._slots))[:, wanted > 0].clip(1e-3)
@@ -79,14 +80,15 @@ class Batch:
         return joinery.finish(piece, by_roles=model.config.follows_wishes)
 
     def pieces(self, rows: Indices | None = None) -> Iterator[Assembly]:
-        """Finished one at a time, in order. Those that miss a wish, or have undecided parts, come last."""
+        """Finished one at a time, in order. Those that miss a wish, or are undecided, come last."""
         rows = np.arange(len(self._codes)) if rows is None else rows
         return map(self._piece, rows[np.lexsort([self._doubts[rows], self._unwished[rows]])])
 
     def wished_pieces(self, rows: Indices) -> Iterator[Assembly]:
-        """Only those that meet every wish and have no undecided part."""
-        pieces = self.pieces(rows[(self._doubts[rows] == 0) & ~self._unwished[rows]])
-        return (piece for piece in pieces if wishing.has_its_parts(piece, self._wishes))
+        """Only those that meet every wish, and whose parts are those of one clear design."""
+        for row in rows[(self._doubts[rows] == 0) & ~self._unwished[rows]]:
+            if wishing.has_its_parts(piece := self._piece(row), self._features[row]):
+                yield piece
 
 
 def _margins(decoded: Decoded) -> Floats:

@@ -11,14 +11,15 @@ from ..core.arrays import Floats, Indices
 from ..core.assembly import Assembly
 from ..core.superquadric import EXPONENTS, SIZE, TAPER, tessellate
 from . import contacts
-from .fronts import fronts_clash, hung
+from .cushions import laid
+from .fronts import fronts_clash, hung, leave_a_slot
 from .rows import evened
 from .tenons import tenoned
 from .tidying import tidied
 
 _SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
 _PLAIN = 0.012  # tapers and bends below this are noise
-_EVEN, _ROUND = 1.04, 0.75  # sides nearer than this ratio are meant to be equal, and outlines past this round
+_EVEN, _ROUND = 1.08, 0.7  # sides nearer than this ratio are meant to be equal, and outlines past this round
 _CENTRED = 0.003  # metres
 _FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
 _WIDEST_GAP = 0.02  # that is closed by growing a part
@@ -28,7 +29,10 @@ _COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.si
 def finish(piece: Assembly, by_roles: bool = False) -> Assembly:
     """`by_roles` trusts each role to mean what it does in the furniture programs."""
     piece = square_up(piece)
-    piece = _level_feet(hung(tenoned(evened(_trued(piece)))) if by_roles else piece)
+    if by_roles:
+        piece = hung(laid(evened(_trued(piece))), filling=True)
+        piece = hung(tenoned(piece))  # tenons move the boards that fronts close against
+    piece = _level_feet(piece)
     return tidied(piece if contacts.holds_together(piece) else _level_feet(_close_joints(piece)))
 
 
@@ -39,8 +43,8 @@ def rejoined(piece: Assembly, before: Assembly) -> Assembly:
 
 
 def is_sound(piece: Assembly) -> bool:
-    """Whether the piece holds together, its fronts are clear of each other, and it stands firmly."""
-    if fronts_clash(piece) or not contacts.holds_together(piece):
+    """Whether the piece holds together, its fronts fit, and it stands firmly."""
+    if fronts_clash(piece) or leave_a_slot(piece) or not contacts.holds_together(piece):
         return False
     points = contacts.outline(piece)
     size = piece.shapes[piece.assignment, SIZE]

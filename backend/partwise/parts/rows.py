@@ -42,19 +42,15 @@ def recounted(before: Assembly, after: Assembly) -> Assembly:
 
 
 def evened(piece: Assembly) -> Assembly:
-    """With the parts of each row at equal distances, and cushions side by side."""
-    shapes, poses = piece.shapes.copy(), piece.poses.copy()
+    """With the parts of each row at equal distances."""
+    poses = piece.poses.copy()
     for role, axis, row in _rows(piece):
         stations = _stations(piece, role, axis, row)
         places = np.linspace(stations[0], stations[-1], len(stations))[: len(row)]
         if role in _TILES:
             poses[row, :3, 3] = poses[row, :3, 3].mean(axis=0)
-        if role in _TILES and piece.category == "sofa":
-            shape, own = piece.assignment[row[0]], np.abs(poses[row[0], axis, :3]).argmax()
-            shapes[shape, own] = half = (np.ptp(places) / 2 + shapes[shape, own]) / len(row)
-            places = places.mean() + half * (2 * np.arange(len(row)) + 1 - len(row))
         poses[row, axis, 3] = places
-    return replace(piece, shapes=shapes, poses=poses)
+    return replace(piece, poses=poses)
 
 
 def _rows(piece: Assembly) -> list[tuple[str, int, Indices]]:
