@@ -13,7 +13,7 @@ from .assembly import Assembly
 from .covers import is_turned_down
 from .errors import PartwiseError
 from .finishes import BARE, COLOURS, FAMILIES, MATERIALS, SOFT, Finish, Rgb, from_hex
-from .superquadric import BEND, EXPONENTS, SIZE
+from .superquadric import BEND, EXPONENTS, SIZE, TAPER
 
 # What may be asked for: a material, or a family that leaves the choice to the seed.
 CHOICES = tuple(name for name in dict.fromkeys([*FAMILIES, *MATERIALS]) if name != "plain")
@@ -215,7 +215,8 @@ def zones_of(piece: Assembly) -> list[str]:
 
 def _palette(piece: Assembly, zones: Sequence[str], choose: _Chooser) -> dict[str, Finish]:
     roles, is_seat = piece.shape_roles(), "Seat" in piece.roles
-    legs = [2 * s[SIZE].min() for r, s in zip(roles, piece.shapes, strict=True) if r in ("Leg", "Runner")]
+    thickest = 2 * piece.shapes[:, SIZE].min(axis=1) * (1 + np.abs(piece.shapes[:, TAPER]).min(axis=1))
+    legs = thickest[np.isin(roles, ("Leg", "Runner"))]
     tubular = "Caster" in roles or ("Spoke" in roles and is_seat) or max(legs, default=1) < _TUBE
     wood, metal = choose.finish("wood"), choose.finish("metal")
     if "Caster" in roles and metal.material == "brass":

@@ -1,5 +1,6 @@
 """Changes some features of a piece, and keeps the rest of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -14,6 +15,7 @@ from ..core.palettes import dress_like
 from ..core.resizing import resized
 from ..core.wishes import Wishes, described, satisfies
 from ..models.pack import Pack
+from ..models.spa_vae.prior import Steer
 from ..models.tensors import to_array, to_tensor
 from . import joinery, wishing
 from .generation import Batch
@@ -53,6 +55,7 @@ _ROLES: dict[str, dict[str, set[str]]] = {
     "cabinet": {"drawers": _FRONTS, "doors": _FRONTS},
 }
 _SAME_BOX = {"shelves", "drawers", "doors", "seats", "upholstered"}  # these leave the size as it is
+_UNSTEERED = {"family", "top"}  # these move every part, so none can be aimed at
 _STARTS, _DRAWS, _TRIED = (0.15, 0.45), 16, 6  # times from which the flow runs again, and draws from each
 
 
@@ -69,27 +72,38 @@ def changed(piece: Assembly, wishes: Wishes, pack: Pack) -> Assembly:
     kept = [part for part, role in enumerate(piece.roles) if role not in (open_roles or _ARMS)]
     footprints = [origin.footprints(piece)[part] for part in kept]
     goal = Goal(model, np.array([part.box for part in footprints]), [part.role for part in footprints])
-    own = origin.own
-    if differing <= _SAME_BOX:
-        width, depth, height = np.ptp(own.bounds(), axis=0)
-        target = replace(target, width=width, depth=depth, height=height)
-    noise = to_tensor(np.random.default_rng(0).normal(size=(_DRAWS, model.config.latent)), model)
-    categories, pull = [origin.category] * _DRAWS, None if "family" in differing else goal.pull
-    codes = torch.cat(
-        [model.sample_codes(torch.lerp(noise, origin.code, t), categories, t, pull, target) for t in _STARTS]
+    size = np.ptp(origin.own.bounds(), axis=0)
+    boxed = (
+        replace(target, width=size[0], depth=size[1], height=size[2]) if differing <= _SAME_BOX else target
     )
-    batch = Batch(codes, origin.category, pack, target)
-    nearest_first = batch.wished_pieces(to_array(goal.misses(codes)).argsort())
-    drawn = list(islice(filter(joinery.is_sound, nearest_first), _TRIED))
+    pull = None if differing & _UNSTEERED else goal.pull
+    # The generator knows no low case with many shelves, so the second try leaves the size open.
+    drawn = _nearest(origin, goal, boxed, _STARTS, pull, pack) or _nearest(
+        origin, goal, target, (0, 0), None, pack
+    )
     if not drawn:
-        raise PartwiseError(
-            f"Partwise found no {described(target.without('width', 'depth', 'height'))} like this one."
-        )
+        raise PartwiseError(f"Partwise found no {described(target)} like this one.")
     if differing <= _SAME_BOX:
-        drawn = [tidied(resized(new, np.ptp(own.bounds(), axis=0))) for new in drawn]
+        drawn = [tidied(resized(new, size)) for new in drawn]
     placed = [dress_like(origin.place(new), piece) for new in drawn]
     spliced = (_spliced(piece, kept, new, open_roles, origin) for new in placed if open_roles)
     return next((new for new in spliced if joinery.is_sound(origin.in_metres(new))), None) or placed[0]
+
+
+def _nearest(
+    origin: Origin, goal: Goal, wishes: Wishes, starts: Sequence[float], pull: Steer | None, pack: Pack
+) -> list[Assembly]:
+    """Sound pieces as wished, the nearest to the goal first."""
+    model, random, categories = pack.generator, np.random.default_rng(0), [origin.category] * _DRAWS
+    noises = to_tensor(random.normal(size=(len(starts), _DRAWS, model.config.latent)), model)
+    codes = torch.cat(
+        [
+            model.sample_codes(torch.lerp(noise, origin.code, start), categories, start, pull, wishes)
+            for noise, start in zip(noises, starts, strict=True)
+        ]
+    )
+    pieces = Batch(codes, origin.category, pack, wishes).wished_pieces(to_array(goal.misses(codes)).argsort())
+    return list(islice(filter(joinery.is_sound, pieces), _TRIED))
 
 
 def _nearest_design(category: str, now: Wishes, wishes: Wishes) -> Wishes:

@@ -30,6 +30,14 @@ def laid(piece: Assembly) -> Assembly:
     if wings and len(row):
         end = row[low[row, 1].argmin()]
         poses[wings, 0, 3], shapes[piece.assignment[wings], 0] = poses[end, 0, 3], (pitch - _WING_INSET) / 2
+        is_turned = high[row, 1] < low[base, 1] + _COLUMN
+        if len(turned := row[is_turned]) and not is_turned.all():  # the seats round a corner
+            front, corner = low[wings[0], 1] - _OVERHANG, low[row[~is_turned], 1].mean()
+            pitch, places = (corner - front) / len(turned), poses[turned, 1, 3].argsort().argsort()
+            poses[turned, 1, 3], shapes[piece.assignment[turned], 1] = (
+                front + pitch * (places + 0.5),
+                pitch / 2,
+            )
     return replace(piece, shapes=shapes, poses=poses)
 
 

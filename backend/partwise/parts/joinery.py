@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats, Indices, Mask
 from ..core.assembly import Assembly
-from ..core.superquadric import EXPONENTS, SIZE, TAPER, tessellate
+from ..core.superquadric import EXPONENTS, SIZE, TAPER, tessellate, undeform
 from . import contacts
 from .cushions import laid
 from .fronts import fronts_clash, hung, leave_a_slot
@@ -20,8 +20,10 @@ from .tidying import tidied
 _SQUARE = np.radians(1.2)  # axes this close to the piece's own are meant to lie along them
 _PLAIN = 0.012  # tapers and bends below this are noise
 _EVEN, _ROUND = 1.08, 0.7  # sides nearer than this ratio are meant to be equal, and outlines past this round
-_CENTRED = 0.003  # metres
+_CENTRED, _OFF_CENTRE = 0.003, 0.03  # metres from the mirror plane: for any part, and for one without a twin
+_ASKEW = np.radians(14)  # a part turned further lies between two designs
 _FOOT = 0.022  # a part that ends this close to the floor is meant to stand on it
+_RIM = 0.015  # of a seat, where a leg may rise past it
 _WIDEST_GAP = 0.02  # that is closed by growing a part
 _COMPASS = np.array([turn(np.radians(np.arange(360))) for turn in (np.cos, np.sin)])
 
@@ -30,7 +32,7 @@ def finish(piece: Assembly, by_roles: bool = False) -> Assembly:
     """`by_roles` trusts each role to mean what it does in the furniture programs."""
     piece = square_up(piece)
     if by_roles:
-        piece = hung(laid(evened(_trued(piece))), filling=True)
+        piece = hung(laid(evened(_trued(_balanced(piece)))), filling=True)
         piece = hung(tenoned(piece))  # tenons move the boards that fronts close against
     piece = _level_feet(piece)
     return tidied(piece if contacts.holds_together(piece) else _level_feet(_close_joints(piece)))
@@ -43,10 +45,12 @@ def rejoined(piece: Assembly, before: Assembly) -> Assembly:
 
 
 def is_sound(piece: Assembly) -> bool:
-    """Whether the piece holds together, its fronts fit, and it stands firmly."""
+    """Whether the piece holds together, its fronts, back and seat fit, and it stands firmly."""
     if fronts_clash(piece) or leave_a_slot(piece) or not contacts.holds_together(piece):
         return False
     points = contacts.outline(piece)
+    if _has_crooked_back(piece) or _has_pierced_seat(piece, points):
+        return False
     size = piece.shapes[piece.assignment, SIZE]
     areas = (size * np.roll(size, 1, axis=1)).sum(axis=1)
     centre = np.average(points.mean(axis=1), axis=0, weights=areas)
@@ -85,6 +89,41 @@ def square_up(piece: Assembly) -> Assembly:
     poses[:, :3, :3] = left @ right
     poses[np.abs(poses[:, 0, 3]) < _CENTRED, 0, 3] = 0
     return replace(piece, shapes=shapes, poses=poses)
+
+
+def _lone_middles(piece: Assembly) -> Mask:
+    """The parts on the mirror plane that have no twin."""
+    twinned = np.linalg.det(piece.poses) < 0
+    return ~twinned & ~np.roll(twinned, -1) & (np.abs(piece.poses[:, 0, 3]) < _OFF_CENTRE)
+
+
+def _balanced(piece: Assembly) -> Assembly:
+    """Makes each lone part in the middle its own mirror image, unless it is far askew."""
+    poses, across = piece.poses.copy(), np.abs(piece.poses[:, 0, :3])
+    for part in np.flatnonzero(_lone_middles(piece) & (across.max(axis=1) > np.cos(_ASKEW))):
+        linear, axis = poses[part, :3, :3], across[part].argmax()
+        sign = np.sign(linear[0, axis])
+        linear[0], linear[:, axis] = 0, (sign, 0, 0)
+        left, _, right = np.linalg.svd(linear)
+        poses[part, :3, :3], poses[part, 0, 3] = left @ right, 0
+    return replace(piece, poses=poses)
+
+
+def _has_crooked_back(piece: Assembly) -> bool:
+    backs = _lone_middles(piece) & np.equal(piece.roles, "Back")
+    return bool((np.abs(piece.poses[backs, 0, :3]).max(axis=1) < np.cos(_ASKEW)).any())
+
+
+def _has_pierced_seat(piece: Assembly, points: Floats) -> bool:
+    """Whether the end of a leg shows through it. `points` are the piece's outline."""
+    if piece.roles.count("Seat") != 1:
+        return False
+    seat, legs = piece.roles.index("Seat"), points[np.equal(piece.roles, "Leg")].reshape(-1, 3)
+    shape, pose = piece.shapes[piece.assignment[seat]], piece.poses[seat]
+    local = np.column_stack(undeform(shape, *((legs - pose[:3, 3]) @ pose[:3, :3]).T))
+    up = np.abs(pose[2, :3]).argmax()
+    within = np.delete(np.abs(local) < shape[SIZE] - _RIM, up, axis=1).all(axis=1)
+    return bool((within & (local[:, up] * np.sign(pose[2, up]) > shape[up])).any())
 
 
 def _trued(piece: Assembly) -> Assembly:

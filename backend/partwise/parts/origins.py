@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from ..core.arrays import Floats
@@ -19,6 +20,7 @@ from .steering import Goal
 from .tidying import tidied
 
 _DRAWS_TO_ENCODE = 12  # of each category
+_FINALISTS, _RESTARTS = 2, (0.35, 0.6)  # the nearest draws go through the flow again, from these times
 _TELLING = 0.6  # of a side: parts that span less of it say nothing of how the piece was resized
 
 
@@ -86,7 +88,15 @@ def _encode(piece: Assembly, pack: Pack) -> tuple[str, Tensor]:
     categories = [piece.category] * 4 if piece.category in known else list(known)
     categories *= _DRAWS_TO_ENCODE
     goal = Goal(model, boxes(piece.scaled(1 / np.abs(piece.bounds()).max())), list(piece.roles), whole=True)
-    noise = np.random.default_rng(0).normal(size=(len(categories), model.config.latent))
-    codes = model.sample_codes(to_tensor(noise, model), categories, 0, goal.pull)
-    best = int(to_array(goal.misses(codes)).argmin())
-    return categories[best], codes[best]
+    random = np.random.default_rng(0)
+    noise = to_tensor(random.normal(size=(len(categories), model.config.latent)), model)
+    codes = model.sample_codes(noise, categories, 0, goal.pull)
+    for start in _RESTARTS:
+        best = to_array(goal.misses(codes)).argsort()[:_FINALISTS].tolist()
+        rows = best * _DRAWS_TO_ENCODE
+        noise = to_tensor(random.normal(size=(len(rows), model.config.latent)), model)
+        again = [categories[row] for row in rows]
+        redrawn = model.sample_codes(torch.lerp(noise, codes[rows], start), again, start, goal.pull)
+        codes, categories = torch.cat([codes, redrawn]), categories + again
+    nearest = int(to_array(goal.misses(codes)).argmin())
+    return categories[nearest], codes[nearest]
