@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from partwise.core.options import FURNITURE
+from partwise.core.transforms import rotation
 from partwise.parts import contacts, joinery
 from partwise.training.data.programs import draw
 
@@ -44,3 +45,28 @@ def test_slats_stand_at_equal_distances():
     for chair in chairs:
         places = joinery.finish(chair, by_roles=True).poses[np.equal(chair.roles, "Slat"), 0, 3]
         assert np.ptp(np.diff(np.sort(places))) < 0.002
+
+
+def called(piece, role):
+    return piece.only([part for part, name in enumerate(piece.roles) if name == role])
+
+
+@pytest.mark.parametrize(("category", "role"), [("cabinet", "Door"), ("sofa", "Seat")])
+def test_narrow_doors_and_cushions_grow_to_fill_their_frame(category, role):
+    for piece in (piece for seed in range(12) if role in (piece := draw(category, seed)).roles):
+        shapes = piece.shapes.copy()
+        shapes[np.equal(piece.shape_roles(), role), 0] -= 0.035
+        finished = joinery.finish(replace(piece, shapes=shapes), by_roles=True)
+        assert called(finished, role).bounds() == pytest.approx(called(piece, role).bounds(), abs=0.025)
+        widths = [contacts.boxes(called(one, role))[:, 3] for one in (finished, piece)]
+        assert widths[0] == pytest.approx(widths[1], abs=0.02)
+
+
+@pytest.mark.parametrize(("degrees", "mended"), [(8, True), (30, False)])
+def test_a_crooked_back_is_straightened_or_refused(degrees, mended):
+    chair = next(piece for seed in range(99) if (piece := draw("chair", seed)).roles.count("Back") == 1)
+    poses, back = chair.poses.copy(), chair.roles.index("Back")
+    poses[back, :3, :3] = rotation(1, np.radians(degrees))[:3, :3] @ poses[back, :3, :3]
+    finished = joinery.finish(replace(chair, poses=poses), by_roles=True)
+    assert joinery.is_sound(finished) == mended
+    assert np.allclose(finished.poses[back], chair.poses[back], atol=0.02) == mended
