@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,19 @@ from typing import Any
 import numpy as np
 import scratch_blender
 
-# Category, seed, position and heading in degrees.
+SHELF, SOFA = "oak bookcase with four shelves, 100 x 32 x 150 cm", "green velvet sofa, straight, 210 cm wide"
+CABINET, TABLE = "walnut sideboard, 150 cm wide", "rectangular oak dining table on legs, 160 x 90 cm"
+CHAIR, ARMCHAIR = "oak slat-back dining chair on legs, without arms", "tan leather club chair with arms"
+# What is asked for, its position and its heading in degrees.
 ROOM = [
-    ("SHELF", 9, (-2.9, 2.2), 0), ("SOFA", 5, (-0.7, 2.2), 0), ("CABINET", 1, (1.7, 2.3), 0),
-    ("CHAIR", 0, (-2.7, -0.4), 35), ("CHAIR", 22, (-1.6, -0.6), 25), ("TABLE", 0, (0.1, -0.5), 0),
-    ("CHAIR", 2, (1.8, -0.5), -25), ("STOOL", 6, (2.8, 0), 0),
+    (SHELF, (-2.9, 2.2), 0), (SOFA, (-0.7, 2.2), 0), (CABINET, (1.7, 2.3), 0), (ARMCHAIR, (-2.7, -0.4), 35),
+    ("walnut Windsor chair", (-1.5, -0.6), 25), (TABLE, (0.1, -0.5), 0),
+    ("navy office chair on casters", (1.8, -0.5), -25), ("leather bar stool", (2.8, 0), 0),
 ]  # fmt: skip
 FLAT = [
-    ("SOFA", 5, (1.3, 1.65), 0), ("CABINET", 1, (-1.5, 1.9), 0), ("SHELF", 9, (-2.6, 0.2), 90),
-    ("TABLE", 0, (-0.4, -0.7), 0), ("CHAIR", 0, (-0.75, -0.15), 4), ("CHAIR", 0, (0, 0), -12),
-    ("CHAIR", 0, (-0.7, -1.35), 175), ("CHAIR", 0, (0.1, -1.5), 200), ("CHAIR", 2, (2, -0.2), -110),
+    (SOFA, (1.3, 1.65), 0), (CABINET, (-1.5, 1.9), 0), (SHELF, (-2.6, 0.2), 90), (TABLE, (-0.4, -0.7), 0),
+    (CHAIR, (-0.75, -0.15), 4), (CHAIR, (0, 0), -12), (CHAIR, (-0.7, -1.35), 175), (CHAIR, (0.1, -1.5), 200),
+    (ARMCHAIR, (2, -0.2), -110),
 ]  # fmt: skip
 SHELL = [((0, 0, -0.05), (5.6, 4.4, 0.1)), ((0, 2.25, 1), (5.6, 0.1, 2)), ((-2.85, 0, 1), (0.1, 4.4, 2))]
 EYES = [
@@ -33,14 +36,10 @@ EYES = [
 ]  # where the scanner is held
 
 
-def generate(bpy: Any, category: str, seed: int) -> Any:
-    bpy.ops.partwise.generate(category=category, seed=seed)
-    return bpy.context.active_object
-
-
-def furnish(bpy: Any) -> None:
-    for category, seed, place, heading in ROOM:
-        piece = generate(bpy, category, seed)
+def furnish(bpy: Any, plan: Sequence[tuple[str, tuple[float, float], float]] = ROOM) -> None:
+    for prompt, place, heading in plan:
+        bpy.ops.partwise.generate(prompt=prompt, seed=0)
+        piece = bpy.context.active_object
         piece.location.xy, piece.rotation_euler.z = place, np.radians(heading)
 
 
@@ -55,7 +54,7 @@ def depth_scan(bpy: Any, eye: tuple[float, float, float], target: tuple[float, f
 
 def complete_a_scan(bpy: Any) -> None:
     """Leaves the scan, the completed points and the completed mesh side by side."""
-    generate(bpy, "CHAIR", 9).rotation_euler.z = -0.5
+    furnish(bpy, [(CHAIR, (0, 0), -29)])
     points = depth_scan(bpy, (-1.8, -0.5, 1.9), (0, 0, 0.5))
     scratch_blender.clear()
     objects = scratch_blender.addon_module("scene.objects")
@@ -70,9 +69,7 @@ def complete_a_scan(bpy: Any) -> None:
 
 def scan_a_room(bpy: Any) -> None:
     """Leaves a coloured scan of a furnished room, and beside it the room that Partwise makes of it."""
-    for category, seed, place, heading in FLAT:
-        piece = generate(bpy, category, seed)
-        piece.location.xy, piece.rotation_euler.z = place, np.radians(heading)
+    furnish(bpy, FLAT)
     for middle, size in SHELL:
         bpy.ops.mesh.primitive_cube_add(size=1, location=middle, scale=size)
     graph, random = bpy.context.evaluated_depsgraph_get(), np.random.default_rng(0)

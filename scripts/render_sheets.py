@@ -1,4 +1,4 @@
-"""render_sheets.py ZIP OUT [SHEET...]: Cycles pictures of seeds 0 to 39 of each category, and of prompts."""
+"""render_sheets.py ZIP OUT [SHEET...]: Cycles pictures of seeds 0 to 39 of each category."""
 
 import sys
 import tempfile
@@ -10,16 +10,6 @@ import scratch_blender
 from partwise.core.card import categories, read_card
 
 COLUMNS, ROWS = 10, 4
-PROMPTS = (
-    "a walnut Windsor chair with arms",
-    "a green velvet loveseat with brass legs",
-    "a round marble pedestal table",
-    "a navy chest of five drawers",
-    "a tan leather bar stool",
-    "an oak four-poster bed",
-    "a white bookcase with five shelves",
-    "a glass coffee table with black metal legs",
-)
 
 
 def arrange(bpy: Any, roots: list[Any], columns: int, pitch: float = 2.4) -> None:
@@ -33,26 +23,16 @@ def arrange(bpy: Any, roots: list[Any], columns: int, pitch: float = 2.4) -> Non
         root.location, root.rotation_euler = (number % columns, -pitch * (number // columns), 0), (0, 0, -0.6)
 
 
-def from_prompt(bpy: Any, prompt: str) -> Any:
-    bpy.ops.partwise.generate(prompt=prompt, seed=0)
-    return bpy.context.active_object
-
-
 def main(archive: Path, out: Path, wanted: list[str]) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         scratch_blender.install(archive, Path(profile))
         import bpy
 
         studio = scratch_blender.addon_module("render.studio")
-        for sheet in wanted or (*categories(read_card()), "prompts"):
+        for sheet in wanted or categories(read_card()):
             scratch_blender.clear()
-            if sheet == "prompts":
-                arrange(bpy, [from_prompt(bpy, prompt) for prompt in PROMPTS], len(PROMPTS) // 2)
-            else:
-                bpy.ops.partwise.generate(category=sheet.upper(), seed=0, count=COLUMNS * ROWS)
-                arrange(
-                    bpy, [bpy.data.objects[f"{sheet.title()} {n}"] for n in range(COLUMNS * ROWS)], COLUMNS
-                )
+            bpy.ops.partwise.generate(category=sheet.upper(), seed=0, count=COLUMNS * ROWS)
+            arrange(bpy, [bpy.data.objects[f"{sheet.title()} {n}"] for n in range(COLUMNS * ROWS)], COLUMNS)
             studio.photograph(bpy.data.objects, out / f"{sheet}.jpg", (1400, 660), 0, 28, lens=400)
 
 
