@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import scratch_blender
-from partwise.core.card import categories, read_card
 
 COLUMNS, ROWS = 10, 4
 
@@ -28,8 +27,8 @@ def main(archive: Path, out: Path, wanted: list[str]) -> None:
         scratch_blender.install(archive, Path(profile))
         import bpy
 
-        studio = scratch_blender.addon_module("render.studio")
-        for sheet in wanted or categories(read_card()):
+        studio, shared = map(scratch_blender.addon_module, ("render.studio", "shared"))
+        for sheet in wanted or shared.card.categories(shared.card.read_card()):
             scratch_blender.clear()
             bpy.ops.partwise.generate(category=sheet.upper(), seed=0, count=COLUMNS * ROWS)
             arrange(bpy, [bpy.data.objects[f"{sheet.title()} {n}"] for n in range(COLUMNS * ROWS)], COLUMNS)
