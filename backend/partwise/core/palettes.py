@@ -100,7 +100,10 @@ def dress(
     zones, choose = zones_of(piece), _Chooser(random.Random(f"finish {piece.category} {seed}"))
     palette = _palette(piece, zones, choose)
     family = family_of(material)
-    if family in SOFT and "upholstery" not in zones:  # a thin seat can be covered too
+    is_padded = "upholstery" in zones
+    is_for_cloth = family in SOFT or (is_padded and colour and not material)
+    # A thin seat can be covered too, and a black chair has a black back.
+    if is_for_cloth and (not is_padded or ("Seat" in piece.roles and not frame)):
         covered = ("Headboard", "Panel") if "Mattress" in piece.roles else ("Seat", "Back")
         zones = ["upholstery" if r in covered else z for r, z in zip(piece.shape_roles(), zones, strict=True)]
     if material or colour:
