@@ -27,6 +27,8 @@ from partwise.io.read import read_scan
 from partwise.io.write import write_points
 from partwise.jobs.complete import complete
 from partwise.jobs.room import room
+from partwise.rooms.designs import designs
+from partwise.rooms.sightings import Sighting
 from plyfile import PlyData
 
 POINTS, THINGS = dining_room()
@@ -68,6 +70,16 @@ def test_every_piece_is_found_and_stands_in_its_place(placing):
         side = back[:3, :3] @ piece_on(result, thing).pose[:3, 0]
         assert np.cos(np.arctan2(side[1], side[0]) - heading) > 0.98
     assert (result.labels[(THINGS == -1) | (THINGS == 5)] >= 0).mean() < 0.01
+
+
+def test_a_slender_chair_is_not_of_the_design_of_an_armchair_that_holds_it():
+    def seen(points):
+        points = RANDOM.permutation(points)
+        return Sighting("chair", np.eye(4), points, None, np.empty((0, 3)), len(points), 1, 1)
+
+    chair = points_on(plain_chair())
+    armchair = np.vstack([chair + np.array([x, 0, 0]) for x in (-0.18, 0, 0.18)])
+    assert [sorted(design) for design in designs([seen(armchair), seen(chair), seen(chair)])] == [[0], [1, 2]]
 
 
 def test_a_well_seen_chair_mends_its_twin_and_each_keeps_its_colour():

@@ -14,6 +14,7 @@ _REACH, _ON = 0.12, 0.04  # within which a point pulls while aligning, and then 
 _SHARED = 0.8  # the least share of a piece that lies on the best seen of its design
 _SIZE_SLACK = 0.09
 _OFTEN_HIDDEN = ("chair", "stool")  # these may show far less than their design has
+_TELLING, _HIDDEN_SLACK = (0.35, 0.6), (0.2, _SIZE_SLACK)  # with this much seen, no more than that is missing
 
 
 def designs(sightings: list[Sighting]) -> list[dict[int, Sighting]]:
@@ -46,12 +47,7 @@ def pooled(design: dict[int, Sighting]) -> Sighting:
 
 def _match(other: Sighting, model: Sighting) -> tuple[float, Sighting]:
     """The share of the other that lies on the model, or on its mirror image; and the other, aligned."""
-    sizes = [
-        np.append(np.sort(np.ptp(each.seen_box, axis=0)[:2]), each.seen_box[1, 2]) for each in (other, model)
-    ]
-    excess = sizes[0] - sizes[1]
-    shortfall = -excess[1:].min() if model.kind not in _OFTEN_HIDDEN else -excess[2] * (sizes[0][2] > 0.6)
-    if other.kind != model.kind or excess[1:].max() > 1.5 * _SIZE_SLACK or shortfall > _SIZE_SLACK:
+    if other.kind != model.kind or not _is_as_large(other, model):
         return 0, other
     mirrored = model.points * (-1, 1, 1) + (model.seen_box[:, 0].sum(), 0, 0)
     targets = tree(np.vstack([model.points, mirrored]))
@@ -66,6 +62,15 @@ def _match(other: Sighting, model: Sighting) -> tuple[float, Sighting]:
             change = _aligning(points[near], targets.data[nearest[near]]) @ change
         best = max(best, (float((gaps < _ON).mean()), change), key=lambda pair: pair[0])
     return best[0], other.reposed(best[1])
+
+
+def _is_as_large(other: Sighting, model: Sighting) -> bool:
+    """By the longer side and the height. A slender chair lies on an armchair, and yet is not one."""
+    seen, full = (
+        np.array([np.ptp(each.seen_box, axis=0)[:2].max(), each.seen_box[1, 2]]) for each in (other, model)
+    )
+    slack = np.where(seen > _TELLING, _HIDDEN_SLACK, np.inf) if model.kind in _OFTEN_HIDDEN else _SIZE_SLACK
+    return bool((seen - full <= 1.5 * _SIZE_SLACK).all() and (full - seen <= slack).all())
 
 
 def _aligning(points: Floats, targets: Floats) -> Floats:
