@@ -40,7 +40,7 @@ def block_mesh(shape: Floats) -> Mesh:
         (here[0, 0] * fan, here[0, 2:], here[0, 1:-1]),
         (here[-1, 0] * fan, here[-1, 1:-1], here[-1, 2:]),
     ]
-    vertices = np.column_stack(deform(shape, *rings.T, heights.repeat(here.shape[1])))
+    vertices = np.column_stack(deform(shape, rings[:, 0], rings[:, 1], heights.repeat(here.shape[1])))
     return Mesh(vertices, np.concatenate([np.stack(strip, axis=-1).reshape(-1, 3) for strip in strips]))
 
 

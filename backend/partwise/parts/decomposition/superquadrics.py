@@ -111,11 +111,8 @@ class Superquadrics(NamedTuple):
         shapes[:, TAPER] = (shapes[:, TAPER] * longer[:, None] / widening).clip(-0.6, 0.6)
         shapes[:, BEND] = (shapes[:, BEND] * longer).clip(-0.6, 0.6)
         poses[:, :3, 3] += (poses[:, :3, :3] @ shift[..., None])[..., 0]
-        cos, sin, x, z = (
-            np.cos(lean)[:, None],
-            np.sin(lean)[:, None],
-            *self.poses[:, :3, :3:2].transpose(2, 0, 1),
-        )
+        cos, sin = np.cos(lean)[:, None], np.sin(lean)[:, None]
+        x, z = self.poses[:, :3, 0], self.poses[:, :3, 2]
         poses[:, :3, 0], poses[:, :3, 2] = cos * x - sin * z, sin * x + cos * z
         return type(self)(shapes, poses)
 

@@ -51,10 +51,12 @@ class Claims(NamedTuple):
         return cls(counts, points, normals, own.weights, slack)
 
     def repeated(self, times: int) -> "Claims":
-        return Claims(*(np.tile(values, times) for values in self[:-1]), self.slack)
+        counts, points, normals, weights = (np.tile(values, times) for values in self[:-1])
+        return Claims(counts, points, normals, weights, self.slack)
 
     def plus(self, other: "Claims") -> "Claims":
-        return Claims(*map(np.hstack, zip(self[:-1], other[:-1], strict=True)), self.slack)
+        counts, points, normals, weights = map(np.hstack, zip(self[:-1], other[:-1], strict=True))
+        return Claims(counts, points, normals, weights, self.slack)
 
     def sums(self, values: Floats) -> Floats:
         return np.bincount(np.arange(len(self.counts)).repeat(self.counts), values, len(self.counts))
