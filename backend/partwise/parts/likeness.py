@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.assembly import Assembly
 from ..core.palettes import dress_like
 from ..core.superquadric import EXPONENTS, SIZE, TAPER
+from ..core.transforms import translation
 from .tidying import tidied
 
 _SUPPORTS, _BOARDS = ("Leg", "Column"), ("Top", "Seat")
@@ -53,7 +54,9 @@ def styled_like(piece: Assembly, model: Assembly) -> Assembly:
         for shape in np.flatnonzero(np.isin(roles, _BOARDS)):
             if _is_board(shapes[shape], roles[shape]):
                 shapes[shape, EXPONENTS.start] = model.shapes[model.assignment[board], EXPONENTS.start]
-    return dress_like(tidied(replace(piece, shapes=shapes)), model)
+    styled = tidied(replace(piece, shapes=shapes))
+    lift = styled.bounds()[0, 2] - piece.bounds()[0, 2]  # a splayed leg's taper moves its lowest point
+    return dress_like(styled.moved(translation((0, 0, -lift))), model)
 
 
 def _is_board(shape: Floats, role: str) -> bool:
