@@ -168,13 +168,30 @@ class VaryOptions:
 
 class RenderOptions:
     setting: EnumProperty(
-        name="Setting", items=[(name, name.title(), about) for name, about in job_file.SETTINGS.items()]
+        name="Setting",
+        description="Where the pieces stand",
+        items=[(name, name.title(), about) for name, about in job_file.SETTINGS.items()],
     )
     views: IntProperty(
         name="Views", description="Of a turntable or a room", default=4, min=1, max=1000, soft_max=36
     )
-    picture_size: IntVectorProperty(name="Size", size=2, default=(1024, 768), min=8, max=8192, subtype="XYZ")
-    render_samples: IntProperty(name="Samples", default=32, min=1, max=65536, soft_max=512)
+    picture_size: IntVectorProperty(
+        name="Size",
+        description="Width and height, in pixels",
+        size=2,
+        default=(1024, 768),
+        min=8,
+        max=8192,
+        subtype="XYZ",
+    )
+    render_samples: IntProperty(
+        name="Samples",
+        description="More take longer, and leave less noise",
+        default=32,
+        min=1,
+        max=65536,
+        soft_max=512,
+    )
     ground_truth: BoolProperty(
         name="Ground Truth", description="Also write depth, normals, masks, cameras, boxes and COCO JSON"
     )
