@@ -64,10 +64,16 @@ class PARTWISE_OT_set_material(_Instant):
     bl_label = "Change Material"
     in_place = True
     material: bpy.props.EnumProperty(
-        name="Material", items=_names("keep", palettes.CHOICES), options={"SKIP_SAVE"}
+        name="Material",
+        description="The new material",
+        items=_names("keep", palettes.CHOICES),
+        options={"SKIP_SAVE"},
     )
     colour: bpy.props.EnumProperty(
-        name="Colour", items=_names("keep", finishes.COLOURS), options={"SKIP_SAVE"}
+        name="Colour",
+        description="The new colour",
+        items=_names("keep", finishes.COLOURS),
+        options={"SKIP_SAVE"},
     )
 
     def apply(self, context: bpy.types.Context, root: bpy.types.Object) -> None:

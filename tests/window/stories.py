@@ -166,7 +166,7 @@ def picker():
 
 def edits():
     middle = yield from open_sidebar()
-    do(bpy.ops.partwise.generate, True, prompt="table, 120 x 80 cm")
+    do(bpy.ops.partwise.generate, True, prompt="dining table, 120 x 80 cm")
     yield from type_in((yield from find_button("partwise.changes.prompt")), "40 cm wider")
     yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.change(")))
     yield from until_idle()
