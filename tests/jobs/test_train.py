@@ -88,10 +88,13 @@ def test_an_interrupted_run_resumes_to_the_same_pack_and_takes_no_other_options(
     take_steps(monkeypatch, {"parts": 4, "prior": 30, "points": 1})
     train("generator", lamps, "lamp", 1, tmp_path / "whole")
     learn = loop._Learner.learn
+
+    def interrupted(self, steps):
+        for step, losses in zip(steps, learn(self, steps), strict=True):
+            yield losses if step < 25 else sys.exit()
+
     with monkeypatch.context() as patch:
-        patch.setattr(
-            loop._Learner, "learn", lambda self, step: learn(self, step) if step < 25 else sys.exit()
-        )
+        patch.setattr(loop._Learner, "learn", interrupted)
         with pytest.raises(SystemExit):
             train("generator", lamps, "lamp", 1, tmp_path / "resumed")
     with pytest.raises(PartwiseError, match="other shapes or options"):
