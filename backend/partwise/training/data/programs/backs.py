@@ -145,7 +145,7 @@ def slab(s: Sketch, back: Back) -> None:
 
 def shell(s: Sketch, back: Back) -> None:
     """One curved sheet that rises from the seat."""
-    sag, height = back.x * s.between(0.1, 0.5), back.height + 0.03
+    sag, height = back.x * s.between(0.08, 0.55), back.height + 0.03
     thickness = s.between(0.046, 0.065) if back.padded else s.between(0.014, 0.03)
     s.box("Back", back.at(0, height / 2 - 0.03), (2 * back.x, thickness, height), axis="x",
           bend=-sag / back.x, edges=s.between(0.15, 0.55), outline=0.25, lean=back.lean)  # fmt: skip
@@ -157,7 +157,7 @@ def pad(s: Sketch, back: Back) -> None:
     thickness = s.between(0.046, 0.085) if back.padded else s.between(0.02, 0.034)
     half, height = back.x * s.between(0.88, 1.08), back.height - gap
     s.box("Back", back.at(0, gap + height / 2, -0.01), (2 * half, thickness, height), axis="x",
-          bend=-s.between(0.03, 0.22), edges=s.between(0.2, 0.55), outline=0.4, lean=back.lean)  # fmt: skip
+          bend=-s.between(0.03, 0.32), edges=s.between(0.2, 0.55), outline=0.4, lean=back.lean)  # fmt: skip
     headrest = s.maybe(0.25, 0.12, 0.18) if back.height > 0.52 and back.padded else 0
     reach = back.height + 0.3 * headrest if headrest else gap + height / 2
     behind = thickness / 2 - 0.008
@@ -174,7 +174,7 @@ FRAMED = (*OPEN.values(), splat, panel)  # these have a post on either side
 
 def arms(s: Sketch, back: Back, x: float, front: float, styles: dict[str, float]) -> None:
     """Beside a seat of half width `x`. A "rest" joins the back's posts; a "wing" rises to the back."""
-    rise, bar = min(s.between(0.17, 0.26), 0.85 * back.height), min(back.bar, 0.04) - PROUD
+    rise, bar = min(s.between(0.15, 0.29), 0.85 * back.height), min(back.bar, 0.04) - PROUD
     style = s.pick(styles)
     post, rear, level = back.at(back.post_x, rise)
     if style in ("side", "wing"):

@@ -33,9 +33,9 @@ class _Body:
 
 
 def armchair(s: Sketch, winged: bool) -> None:
-    top = s.between(0.98, 1.25) if winged else s.between(0.68, 1.05)
+    top = s.between(0.95, 1.3) if winged else s.between(0.66, 1.1)
     body = _body(
-        s, s.between(0.23, 0.33), s.between(0.33, 0.46), top, s.between(0.07, 0.13 if winged else 0.2)
+        s, s.between(0.21, 0.33), s.between(0.29, 0.46), top, s.between(0.06, 0.13 if winged else 0.2)
     )
     body = replace(body, cushion=body.cushion * (not winged and s.chance(0.6)))
     _straight(s, body, 1)

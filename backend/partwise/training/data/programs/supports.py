@@ -51,7 +51,7 @@ def four_legs(
     taper = s.maybe(0.5, 0.12, 0.33) if bar > 0.027 else 0
     bend = s.pick({-1: 1, 1: 1}) * s.between(0.05, 0.11) if stance == "bowed" else 0
     x, y = x - inset, y - inset
-    stride = spread * s.between(0.8, 1.7) if deck.x < 0.35 else spread  # to the front and the rear
+    stride = spread * s.between(0.6, 2) if deck.x < 0.35 else spread  # to the front and the rear
     ahead, behind = x * (1 + 0.8 * deck.narrowing), x * (1 - deck.narrowing)
     front = (ahead + spread, -y - stride - rake * s.maybe(0.5, 0.2, 0.6), 0), deck.hip(ahead, -y)
     rear = (behind + spread, y + stride + rake, 0), deck.hip(behind, y)
@@ -76,7 +76,7 @@ def four_legs(
 
 def _stretchers(s: Sketch, deck: Deck, front: tuple[Vector, Vector], rear: tuple[Vector, Vector]) -> None:
     pattern = s.pick({"ring": 3 * (deck.x < 0.4), "h": 2, "sides": 0.7})
-    level, bar = s.between(0.2, 0.48), max(0.012, deck.bar * s.between(0.42, 0.58))
+    level, bar = s.between(0.16, 0.56), max(0.012, deck.bar * s.between(0.42, 0.58))
     ahead, behind = mix(*front, level), mix(*rear, level)
     s.rod("Stretcher", ahead, behind, bar, section=deck.section, towards=UP)
     lift = s.maybe(0.5, 0.08, 0.16)
@@ -196,6 +196,19 @@ def crossed_legs(s: Sketch, deck: Deck) -> None:
     s.rod("Stretcher", (-x, 0, 0.54 * deck.z), (x, 0, 0.54 * deck.z), 0.6 * bar, section=deck.section)
 
 
+def folding_legs(s: Sketch, deck: Deck, forward: float, lean: float) -> None:
+    """The front legs go on from a back that rises `forward` of the seat's rear. The others prop them."""
+    bar, x, pivot = deck.bar, deck.x - deck.bar / 2, deck.y * (1 - 2 * forward) - deck.bar / 2
+    toe = min(pivot - deck.z * math.tan(lean), -0.85 * deck.y)
+    heel, inner = deck.y + s.between(0.02, 0.1) + 0.4 * max(lean - 0.4, 0), x - 0.45 * bar
+    legs = ((x, toe, bar / 4), deck.hip(x, pivot)), ((inner, heel, bar / 4), deck.hip(inner, -0.4 * deck.y))
+    for foot, hip in legs:
+        s.rod("Leg", foot, mix(foot, hip, 0.985), bar, width=0.8 * bar, section=deck.section)
+    for foot, hip in legs:
+        right, y, z = mix(foot, hip, s.between(0.15, 0.35))
+        s.rod("Stretcher", (-right, y, z), (right, y, z), 0.6 * bar, section=deck.section)
+
+
 def panels(s: Sketch, deck: Deck, shelf: bool = False) -> None:
     """A board at either end."""
     board = s.between(0.02, 0.06)
@@ -249,11 +262,11 @@ def pedestal(s: Sketch, deck: Deck) -> None:
 def star(s: Sketch, deck: Deck, wheel: float = 0) -> None:
     """A column on three to five spokes."""
     spokes = 5 if wheel else s.pick({3: deck.x > 0.3 and deck.x == deck.y, 4: 3, 5: 1})
-    reach = s.between(0.28, 0.41) if deck.y < 0.3 else deck.y * s.between(0.9, 1.15)
+    reach = s.between(0.29, 0.42) if deck.y < 0.33 else deck.y * s.between(0.9, 1.15)
     reach = max(reach, 0.5 * deck.x, 0.33 * deck.z)
-    bar, section = s.between(0.022, 0.048), s.pick({0.3: 1, ROUND: 1})
-    tip = wheel + 0.4 * bar
-    hub = tip + (s.between(0.0, 0.12) if wheel else s.between(0.01, 0.35 * deck.z))
+    bar, section = s.between(0.022, 0.058), s.pick({0.3: 1, ROUND: 1})
+    tip = wheel + (0.25 if wheel else 0.4) * bar
+    hub = tip + (s.between(0.0, 0.16) if wheel else s.between(0.01, 0.35 * deck.z))
     column = s.between(0.042, 0.065 if wheel else 0.09)
     s.rod("Column", (0, 0, max(hub - bar, 0)), deck.hip(0, 0), column, section=ROUND)
     arch = -0.9 * (hub - tip) / reach * s.between(0, 0.5)
@@ -261,10 +274,12 @@ def star(s: Sketch, deck: Deck, wheel: float = 0) -> None:
         s.rod("Spoke", (0, 0, hub), (x, y, tip), bar, section=section, taper=-0.15, bend=arch,
               towards=UP)  # fmt: skip
         if wheel:
-            s.box("Caster", (0.94 * x, 0.94 * y, wheel / 2 + 0.002), (0.04, wheel, wheel + 0.004),
+            s.box("Caster", (0.97 * x, 0.97 * y, wheel / 2 + 0.002), (0.04, wheel, wheel + 0.004),
                   axis="x", edges=0.4, outline=ROUND)  # fmt: skip
     if wheel:
-        s.box("Base", (0, 0, deck.z - 0.018), (0.9 * deck.x, 1.1 * deck.y, 0.044), edges=0.2)
+        height, reach = s.between(0.04, 0.11), deck.y * s.between(0.9, 1.7)
+        s.box("Base", (0, 0, deck.z + 0.004 - height / 2), (deck.x * s.between(0.7, 1.5), reach, height),
+              edges=0.2, lean=deck.slope)  # fmt: skip
 
 
 def casters(s: Sketch, deck: Deck) -> None:
