@@ -16,7 +16,7 @@ from .config import SpaVaeConfig
 
 Steer = Callable[[Tensor, float], Tensor]  # moves the flow's destination, given the time
 
-_STEPS = 24
+_STEPS, _STEERED_STEPS = 8, 24
 _GUIDE = 128  # the width at which wishes and time reach each block
 _UNWISHED, _VAGUE = 0.25, 0.15  # in training: the shares of pieces without wishes, and of blurred labels
 # Lengths are told a little wrongly, and some far so: then a size that no piece has still finds the nearest.
@@ -58,12 +58,19 @@ class FlowPrior(nn.Module):
         self, codes: Tensor, categories: Tensor, conditions: Conditions, start: float = 0,
         steer: Steer | None = None,
     ) -> Tensor:  # fmt: skip
-        """Carries `codes` from time `start`, at which they are pure noise if it is 0, to time 1."""
-        steps, wished = math.ceil(_STEPS * (1 - start)), self.embed(conditions)
+        """Carries `codes` from time `start`, at which they are pure noise if it is 0, to time 1.
+
+        Plain steps cut the path's corners, which makes all pieces more alike. So each goes on with the
+        change of velocity (Adams-Bashforth), unless steering makes that too rough to follow.
+        """
+        steps = math.ceil((_STEERED_STEPS if steer else _STEPS) * (1 - start))
+        wished, before = self.embed(conditions), None
         for step in range(steps):
             time = start + (1 - start) * step / steps
             destination = self.destination(codes, torch.full_like(codes[:, :1], time), categories, wished)
-            codes = torch.lerp(codes, steer(destination, time) if steer else destination, 1 / (steps - step))
+            move = ((steer(destination, time) if steer else destination) - codes) / (steps - step)
+            codes = codes + (move if steer or before is None else 1.5 * move - 0.5 * before)
+            before = move
         return codes
 
 
