@@ -47,19 +47,15 @@ class _Fit:
         """(batch,) for (batch, 2, 3) boxes. Primitives count as their own boxes."""
         parts = Primitives.of(self._model.decoder(codes).slots)
         size, absent = parts.shapes[..., SIZE], ~parts.present[..., None]
-        reach = (parts.linear.abs() @ size[..., None])[..., 0]
-        low = (parts.offsets - reach).masked_fill(absent, 9).amin(dim=1, keepdim=True)
-        high = (parts.offsets + reach).masked_fill(absent, -9).amax(dim=1, keepdim=True)
+        low, high = parts.box()
         corner, metres = boxes[:, :1], (high - low) / boxes.diff(dim=1).clamp(min=0.03)
         local = (((self._points - corner) * metres + low)[:, None] - parts.offsets[:, :, None]) @ parts.linear
         outside = (local.abs() - size[:, :, None]).amax(dim=-1).masked_fill(absent, 9).amin(dim=1)
         unexplained = (outside.abs() / metres.mean(dim=-1) / _REACH).tanh().mean(dim=1)
-        probes = (parts.place(self._probes * size[:, :, None]) - low[:, None]) / metres[:, None] + corner[
-            :, None
-        ]
+        probes = parts.place(self._probes * size[:, :, None]) - low[:, None]
+        probes = probes / metres[:, None] + corner[:, None]
         logits = interpolate(self._logits, (probes * self._to_cube).reshape(1, -1, 3)).view(probes.shape[:3])
-        shares = functional.normalize(parts.area_shares().detach().sqrt(), p=1, dim=1)
-        in_air = (functional.softplus(-logits - 1).mean(dim=2) * shares).sum(dim=1)
+        in_air = (functional.softplus(-logits - 1).mean(dim=2) * parts.size_shares()).sum(dim=1)
         return unexplained + _AIR * in_air + _STRETCH * metres.log().std(dim=-1)[:, 0]
 
     def draw(

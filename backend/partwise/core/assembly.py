@@ -72,8 +72,12 @@ class Assembly:
 
     def bounds(self) -> Floats:
         """(2, 3): the lowest and the highest corner."""
-        vertices = np.ascontiguousarray(self.mesh().vertices.T)
-        return np.array([vertices.min(axis=1), vertices.max(axis=1)])
+        corners = []
+        for shape in set(self.assignment.tolist()):
+            poses = self.poses[self.assignment == shape, :3]
+            placed = poses[..., :3] @ superquadric.tessellate(self.shapes[shape]).vertices.T
+            corners += [placed.min(axis=2) + poses[..., 3], placed.max(axis=2) + poses[..., 3]]
+        return np.array([np.vstack(corners[::2]).min(axis=0), np.vstack(corners[1::2]).max(axis=0)])
 
     def moved(self, rigid: Floats) -> "Assembly":
         return replace(self, poses=rigid @ self.poses)

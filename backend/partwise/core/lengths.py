@@ -18,7 +18,13 @@ def seat_height(piece: Assembly) -> float | None:
     return float(seat_level(piece) - piece.bounds()[0, 2]) if "Seat" in piece.roles else None
 
 
+def seat_of(piece: Assembly) -> int | None:
+    """The part that one sits on: its first seat, or else its first mattress."""
+    return next((piece.roles.index(role) for role in ("Seat", "Mattress") if role in piece.roles), None)
+
+
 def seat_level(piece: Assembly) -> float:
-    seat = piece.roles.index("Seat")
+    seat = seat_of(piece)
+    assert seat is not None
     pose, upright = piece.poses[seat], np.abs(piece.poses[seat, 2, :3]).argmax()
     return float(pose[2, 3] + piece.shapes[piece.assignment[seat], upright] / abs(pose[2, upright]))

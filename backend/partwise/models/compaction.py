@@ -3,19 +3,15 @@
 from torch import Tensor, int8
 
 _LARGE, _LEVELS = 4096, 127
-_EXACT = (
-    "decoder.",
-    "part_encoder.",
-    "prior.read.",
-    "prior.write.",
-)  # their errors would show, as millimetres
+# In the generator, their errors would show as millimetres.
+_EXACT = "decoder.", "part_encoder.", "prior.read.", "prior.write."
 _STEPS = ":steps"  # of each row of a matrix that is stored in bytes
 
 
-def compacted(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+def compacted(weights: dict[str, Tensor], in_bytes: bool = True) -> dict[str, Tensor]:
     stored: dict[str, Tensor] = {}
     for name, value in weights.items():
-        if value.ndim == 2 and value.numel() >= _LARGE and not name.startswith(_EXACT):
+        if in_bytes and value.ndim == 2 and value.numel() >= _LARGE and not name.startswith(_EXACT):
             steps = value.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / _LEVELS
             stored |= {name: (value / steps).round().to(int8), name + _STEPS: steps}
         else:

@@ -151,7 +151,7 @@ def write_pack(folder: Path, models: dict[str, Any], rest: Pack | None = None, *
     entries = dict(rest.card["models"]) if rest else {}
     contents = {n: (rest.folder / f"{n}.safetensors").read_bytes() for n in entries} if rest else {}
     for name, model in models.items():
-        contents[name] = save(compacted(model.state_dict()))
+        contents[name] = save(compacted(model.state_dict(), name != "piece_finder"))  # it would miss more
         entries[name] = {"sha256": hashlib.sha256(contents[name]).hexdigest(), "config": asdict(model.config)}
     for name, content in contents.items():
         with whole_file(folder / f"{name}.safetensors") as file:

@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from scipy import ndimage
 from torch import Tensor
-from torch.nn import functional
 
 from ..core.arrays import Floats
 from ..core.assembly import Assembly
+from ..core.lengths import seat_level, seat_of
 from ..core.resizing import resized
 from ..core.superquadric import SIZE
 from ..core.transforms import translation
@@ -46,6 +46,8 @@ _UNSEEN, _UNCOVERED, _BLOCKED = (
 _STRETCH = 0.35
 _PROBES = 0.85 * (2 * torch.quasirandom.SobolEngine(3).draw(11)[1:] - 1)
 _ON = 0.04
+# A seat is looked for over this share of its sides, so far above and below it, and shows by so many points.
+_MIDDLE, _SEAT_REACH, _LEAST_POINTS = 0.6, 0.22, 20
 
 _catalogues: WeakKeyDictionary[SpaVae, dict[str, tuple[Tensor, "_Boxes"]]] = WeakKeyDictionary()
 
@@ -63,12 +65,7 @@ class _Boxes(NamedTuple):
     @classmethod
     def of(cls, model: SpaVae, codes: Tensor) -> "_Boxes":
         parts = Primitives.of(model.decoder(codes).slots)
-        sizes, absent = parts.shapes[..., SIZE], ~parts.present[..., None]
-        reach = (parts.linear.abs() * sizes[:, :, None]).sum(dim=-1)
-        low = (parts.offsets - reach).masked_fill(absent, 9).amin(dim=1, keepdim=True)
-        high = (parts.offsets + reach).masked_fill(absent, -9).amax(dim=1, keepdim=True)
-        shares = functional.normalize(parts.area_shares().detach().sqrt(), p=1, dim=1)
-        return cls(parts.linear, parts.offsets, sizes, shares, low, high)
+        return cls(parts.linear, parts.offsets, parts.shapes[..., SIZE], parts.size_shares(), *parts.box())
 
     def rows(self, rows: Tensor | slice) -> "_Boxes":
         parts = int((self.shares[rows] > 0).sum(dim=1).max())  # the absent ones come last
@@ -166,7 +163,10 @@ def _best_of(ranked: Batch, seen: Sighting) -> Assembly:
     for piece in islice(filter(joinery.is_sound, ranked.pieces()), _FINALISTS):
         piece = _filling(piece, seen.box)
         tried.append((_explained(seen, piece), piece))
-        if tried[-1][0] > _GOOD_ENOUGH:
+        if level := _scanned_seat_level(seen, piece):
+            piece = _filling(piece, seen.box, level)
+            tried.append((_explained(seen, piece), piece))
+        if max(explained for explained, _ in tried) > _GOOD_ENOUGH:
             break
     return max(tried, key=lambda pair: pair[0])[1] if tried else _filling(next(ranked.pieces()), seen.box)
 
@@ -177,6 +177,17 @@ def _explained(seen: Sighting, piece: Assembly) -> float:
     return float((distances(seen.points[:500], surface, 2 * _ON) < 1.1 * _ON).mean())
 
 
-def _filling(piece: Assembly, box: Floats) -> Assembly:
-    piece = resized(piece, box[1] - box[0])
+def _scanned_seat_level(seen: Sighting, piece: Assembly) -> float:
+    """Where the scan shows the piece's seat or mattress; or 0 if it is there already, or does not show."""
+    if (seat := seat_of(piece)) is None:
+        return 0
+    (low, high), level = piece.only([seat]).bounds()[..., :2], seat_level(piece)
+    over = (np.abs(seen.points[:, :2] - (low + high) / 2) < _MIDDLE * (high - low) / 2).all(axis=1)
+    heights = seen.points[over & (np.abs(seen.points[:, 2] - level) < _SEAT_REACH), 2]
+    found = float(np.median(heights)) if len(heights) > _LEAST_POINTS else level
+    return found * (abs(found - level) > _ON / 2 and _SEAT_REACH < found < seen.box[1, 2])
+
+
+def _filling(piece: Assembly, box: Floats, seat: float = 0) -> Assembly:
+    piece = resized(piece, box[1] - box[0], seat)
     return piece.moved(translation(box[0] - piece.bounds()[0]))

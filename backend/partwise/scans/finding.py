@@ -16,7 +16,7 @@ from ..core.transforms import MIRROR, Z, apply, rotation, translation
 from ..geometry.headings import HARMONICS
 from ..geometry.points import bounds, thin
 from ..models.devices import half_precision, on_every_core
-from ..models.piece_finder import SURFACES, Cells, PieceFinder, proposals
+from ..models.piece_finder import SURFACES, Cells, PieceFinder, Verdicts, proposals
 from ..models.tensors import to_array, to_tensors
 from .found import Found
 
@@ -33,8 +33,8 @@ _TILE, _RIM = 9.0, 1.6  # a tile answers for its square, and sees so far beyond 
 _SEED_SPACING = 0.22  # among the votes
 _LEAST_POINTS, _LEAST_CONFIDENCE = 40, 0.08
 _CLAIM, _FURNITURE = 0.3, 0.45  # the least chances that a piece's point is that piece's, and is furniture
-_CHUNK = 4096  # points
-_SAME_CENTRE = 0.27  # metres: no two chairs stand closer
+_CHUNK, _CACHED = 4096, 2**19  # points; and chances that fit the processor's cache
+_SAME_CENTRE, _SAME_BED = 0.27, 0.7  # metres: no two chairs stand closer, and no two beds
 _TAKEN = 0.4  # a proposal with more of it in better ones is the same piece again
 
 
@@ -82,7 +82,7 @@ def _without_repeats(pieces: list[Found], count: int) -> list[Found]:
             continue
         points, taken[piece.points] = piece.points[~taken[piece.points]], True
         gaps = [np.linalg.norm(other.centre - piece.centre) + (other.kind != piece.kind) for other in kept]
-        if min(gaps, default=np.inf) < _SAME_CENTRE:
+        if min(gaps, default=np.inf) < (_SAME_BED if piece.kind == "bed" else _SAME_CENTRE):
             twin = int(np.argmin(gaps))
             kept[twin] = replace(kept[twin], points=np.append(kept[twin].points, points))
         else:
@@ -92,8 +92,7 @@ def _without_repeats(pieces: list[Found], count: int) -> list[Found]:
 
 def _find_in_tile(points: Floats, model: PieceFinder) -> Findings:
     centring = translation(-bounds(points).mean(axis=0))
-    tasks = [partial(_look, points, pose @ centring, model) for pose in _POSES]
-    looks = on_every_core(tasks) if next(model.parameters()).is_cpu else [task() for task in tasks]
+    looks = _each([partial(_look, points, pose @ centring, model) for pose in _POSES], model)
     chances = torch.stack([look.surfaces for look in looks]).mean(dim=0)
     surfaces = chances.argmax(dim=1).cpu().numpy()
     likely = (chances[:, PIECE] > _CLAIM).nonzero()[:, 0]
@@ -102,14 +101,17 @@ def _find_in_tile(points: Floats, model: PieceFinder) -> Findings:
     looks = [_narrowed(look, likely) for look in looks]
     votes = to_array(looks[0].cells.votes[looks[0].members])
     seeds = torch.as_tensor(thin(votes, _SEED_SPACING), device=likely.device)
-    masks = [proposals(look.cells, look.members[seeds]) for look in looks]
-    verdicts = [model.verdicts(look.cells, mask) for look, mask in zip(looks, masks, strict=True)]
+    masks, verdicts = zip(
+        *_each([partial(_proposed, look, seeds, model) for look in looks], model), strict=True
+    )
     quality = to_array(torch.stack([verdict.quality.sigmoid() for verdict in verdicts]).mean(dim=0))
-    best = _best_proposals((masks[0] > 0.5).cpu().numpy(), quality)
+    best = _best_proposals(masks[0].cpu().numpy(), quality)
     if not best:
         return Findings([], surfaces)
 
-    owners = _owners(looks, [mask[best] for mask in masks], quality[best])
+    owners = _owners(
+        looks, [proposals(look.cells, look.members[seeds[best]]) for look in looks], quality[best]
+    )
     owners[to_array(chances[likely, PIECE]) < _FURNITURE] = -1
     wholes = np.mean([to_array(verdict.whole.sigmoid()) for verdict in verdicts], axis=0)
     kinds = np.mean([to_array(verdict.kinds.softmax(dim=1)) for verdict in verdicts], axis=0)
@@ -132,6 +134,21 @@ def _find_in_tile(points: Floats, model: PieceFinder) -> Findings:
                 )
             )
     return Findings(pieces, surfaces)
+
+
+def _each[Result](tasks: list[partial[Result]], model: PieceFinder) -> list[Result]:
+    return on_every_core(tasks) if next(model.parameters()).is_cpu else [task() for task in tasks]
+
+
+@torch.no_grad()
+def _proposed(look: _Look, seeds: Tensor, model: PieceFinder) -> tuple[Tensor, Verdicts]:
+    """(seeds, cells): what each seed claims; and how it is judged."""
+    masks, verdicts, cells = [], [], look.cells
+    for some in look.members[seeds].split(_CACHED // len(cells.floor) + 1 if seeds.is_cpu else len(seeds)):
+        chances = proposals(cells, some)
+        masks.append(chances > 0.5)
+        verdicts.append(model.verdicts(cells, chances))
+    return torch.cat(masks), Verdicts(*map(torch.cat, zip(*verdicts, strict=True)))
 
 
 def _owners(looks: list[_Look], masks: list[Tensor], quality: Floats) -> Indices:

@@ -104,7 +104,9 @@ def sort_out(
         weights = np.array([piece.confidence * len(piece.points) for piece in scenery.pieces])
         conviction = weights @ [piece.confidence for piece in scenery.pieces] / (weights.sum() + 1)
         # Any scan shows a little furniture in some reading, so the likeliest yields only to plenty.
-        score = (odds / readings[0][1]) ** 0.35 * conviction if best else max(conviction, SURE)
+        # Without a floor to measure heights from, that says less still.
+        caution = 0.35 if (scenery.surfaces == FLOOR).sum() > _LEAST_FLOOR else 1
+        score = (odds / readings[0][1]) ** caution * conviction if best else max(conviction, SURE)
         if best is None or score > best[0]:
             best = score, scenery
         # A reading that goes against the glance must do better to end the search.

@@ -87,6 +87,19 @@ class Primitives(NamedTuple):
         """(batch, parts), summing to 1; estimated from the boxes."""
         return functional.normalize(_face_areas(self.shapes).sum(-1) * self.present, p=1, dim=1)
 
+    def size_shares(self) -> Tensor:
+        """The same by their square roots, so that a leg counts beside a seat. It has no gradient."""
+        return functional.normalize(self.area_shares().detach().sqrt(), p=1, dim=1)
+
+    def box(self) -> tuple[Tensor, Tensor]:
+        """The lowest and the highest corner of the parts' boxes, each (batch, 1, 3)."""
+        reach, absent = (
+            (self.linear.abs() * self.shapes[..., None, SIZE]).sum(dim=-1),
+            ~self.present[..., None],
+        )
+        low = (self.offsets - reach).masked_fill(absent, 9).amin(dim=1, keepdim=True)
+        return low, (self.offsets + reach).masked_fill(absent, -9).amax(dim=1, keepdim=True)
+
     def squared_distances(self, points: Tensor) -> Tensor:
         """(batch, parts, n), from (batch, n, 3) to each surface, by way of the nearest place on its box."""
         local, size = (points[:, None] - self.offsets[:, :, None]) @ self.linear, self.shapes[..., None, SIZE]
