@@ -13,8 +13,6 @@ from pathlib import Path
 from time import perf_counter, thread_time
 from typing import Any
 
-import bpy
-
 SETTLING, AIMING = 8.0, 0.5  # seconds from Blender's start to the tab, and from there to the first click
 
 
@@ -26,6 +24,8 @@ def wait(seconds: float) -> Iterator[None]:
 
 def press(name: str, **options: Any) -> Generator[None, None, tuple[float, list[float]]]:
     """The seconds until it is done, and the pauses."""
+    import bpy
+
     window, start, turns = bpy.context.window_manager.windows[0], perf_counter(), [thread_time()]
     with bpy.context.temp_override(window=window):
         getattr(bpy.ops.partwise, name)("INVOKE_DEFAULT", True, **options)
@@ -38,6 +38,8 @@ def press(name: str, **options: Any) -> Generator[None, None, tuple[float, list[
 
 
 def story() -> Iterator[None]:
+    import bpy
+
     view = next(area for area in bpy.context.window_manager.windows[0].screen.areas if area.type == "VIEW_3D")
     view.spaces.active.region_3d.view_location = (-500, 0, 0)
     yield from wait(SETTLING)
@@ -71,4 +73,6 @@ def tick(steps: Iterator[None] = story()) -> float:  # noqa: B008 (it is meant t
 
 
 if __name__ == "__main__":
+    import bpy
+
     bpy.app.timers.register(tick, first_interval=0.1)

@@ -12,8 +12,6 @@ from trimesh import Trimesh
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SCRIPTS.glob("*.py")))
 def test_a_script_loads_and_says_what_it_does(name):
-    if name == "time_window":
-        pytest.importorskip("bpy")  # it runs inside Blender
     assert importlib.import_module(name).__doc__
 
 

@@ -170,8 +170,8 @@ def edits():
     yield from type_in((yield from find_button("partwise.changes.prompt")), "40 cm wider")
     yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.change(")))
     yield from until_idle()
-    parts = bpy.data.objects["Table 0"].children
-    yield from until(lambda: max(part.dimensions.length for part in parts) > 1.6)
+    bpy.context.view_layer.update()  # which dimensions wait for
+    assert max(part.dimensions.length for part in bpy.data.objects["Table 0"].children) > 1.6
     yield from tap("LEFTMOUSE", (yield from find_button("bpy.ops.partwise.dining_set(", across=0.7)))
     yield from until_idle()
     assert len(pieces()) == 5
