@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -151,6 +152,18 @@ def row(door: str, case: Case, archive: Path) -> str:
     return f"| {case.name} | {door} | {cold:.2f} | {warm:.3g} | {megabytes:.0f} |"
 
 
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    """A process spins on each core, as when Cycles renders in the viewport."""
+    spinning = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)]
+    try:
+        yield
+    finally:
+        for process in spinning:
+            process.kill()
+            process.wait()
+
+
 def catalogue(archive: Path, work: Path) -> Iterator[str]:
     """The catalogue job beside a plain script. Processor time is that of all their processes."""
     import numpy as np
@@ -197,15 +210,18 @@ def main() -> None:
     parser.add_argument("--rooms", type=Path, help="a folder of .ply scans of rooms")
     parser.add_argument("--only", default="", metavar="TEXT", help="the cases with this in their names")
     parser.add_argument("--window", type=Path, metavar="BLENDER", help="its program, for the case: window")
+    parser.add_argument("--through", nargs="+", choices=DOORS, default=DOORS)
+    parser.add_argument("--busy", action="store_true", help="while another process works on each core")
     arguments = parser.parse_args()
     start = perf_counter()
     subprocess.run([sys.executable, "-c", "import os, torch; os._exit(0)"], check=True)
     print(f"import torch: {perf_counter() - start:.2f} s\n")
     print("| Case | Through | Cold, s | Warm, s | Memory, MB |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as work:
+    with tempfile.TemporaryDirectory() as work, busy_cores() if arguments.busy else nullcontext():
         for case in cases(arguments.scans, arguments.meshes, arguments.rooms, Path(work), arguments.only):
-            for door in case.doors if arguments.only in case.name else ():
-                print(row(door, case, arguments.archive), flush=True)
+            for door in case.doors:
+                if arguments.only in case.name and door in arguments.through:
+                    print(row(door, case, arguments.archive), flush=True)
         if arguments.window and arguments.only in "window":
             print("", *window(arguments.window, arguments.archive, Path(work)), sep="\n")
         if arguments.only in "catalogue":
