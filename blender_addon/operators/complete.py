@@ -38,7 +38,7 @@ class PARTWISE_OT_complete(CompleteOptions, JobOperator):
             raise errors.PartwiseError(f"There is no object {self.box!r} to be the box.")
         chosen = [source for source in selection.sources(context) if source != box]
         self._name, self._uids = selection.name_of(context, chosen), {source.session_uid for source in chosen}
-        self._sources = selection.snapshots(context, chosen)
+        self._sources = selection.snapshots(context, chosen, textured=True)
         doubted.clear()
         return link.submit(
             "complete",

@@ -13,16 +13,18 @@ from . import colours, objects, shown, splats
 
 _READABLE = ("MESH", "POINTCLOUD", "CURVE", "CURVES", "SURFACE", "FONT", "META")
 _EDIT_MODES = ("EDIT_MESH", "EDIT_POINTCLOUD")
+_MOST_TEXTURED = 32  # meshes: each has a copy of its pictures made, and more are instances, not a scan
 NOTHING_SELECTED = "Select a mesh or a point cloud first"
 
 
 class Snapshot:
     """One mesh or cloud as it is now. It holds nothing of Blender's that undo or deleting could take away."""
 
-    def __init__(self, source: shown.Shown, pictures: colours.Pictures) -> None:
+    def __init__(self, source: shown.Shown, pictures: colours.Pictures, textured: bool) -> None:
         data, self._matrix = source.data, source.matrix
         self._materials = [material and material.session_uid for material in source.materials]
-        self.scan = _surface(source, colours.of(source, pictures))
+        textures = colours.textures_of(source, pictures) if textured else []
+        self.scan = _surface(source, colours.of(source, pictures), textures)
         self.triangles = len(self.scan.mesh.faces)
         if self.triangles:
             self._polygons = objects.read(data.loop_triangle_polygons, "value", kind=np.int32)[:, 0]
@@ -79,22 +81,26 @@ def name_of(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> str:
     return (active if active and (active in chosen or active.select_get()) else chosen[0]).name
 
 
-def snapshots(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> list[Snapshot]:
-    """One for each mesh or cloud that these objects show."""
+def snapshots(
+    context: bpy.types.Context, chosen: list[bpy.types.Object], textured: bool = False
+) -> list[Snapshot]:
+    """One for each mesh or cloud that these objects show. If not `textured`, only vertices have colours."""
     pictures: colours.Pictures = {}
     with _as_shown(context, chosen) as found:
-        return [Snapshot(source, pictures) for source in found]
+        return [Snapshot(source, pictures, textured and len(found) <= _MOST_TEXTURED) for source in found]
 
 
 def read(context: bpy.types.Context, chosen: list[bpy.types.Object]) -> mesh.Mesh:
     with _as_shown(context, chosen) as found:
-        return mesh.join([_surface(source).mesh for source in found])
+        return mesh.join([_surface(source, None, []).mesh for source in found])
 
 
-def _surface(source: shown.Shown, painted: arrays.Colours | None = None) -> capture.Capture:
+def _surface(
+    source: shown.Shown, painted: arrays.Colours | None, textures: list[capture.Texture]
+) -> capture.Capture:
     data, shape = source.data, objects.geometry(source.data)
     if len(shape.faces):
-        return capture.Capture(shape, painted).moved(source.matrix)
+        return capture.Capture(shape, painted, textures).moved(source.matrix)
     kept, painted = splats.solid(data, shape.vertices) or (np.ones(len(shape.vertices), bool), painted)
     if bpy.context.mode == "EDIT_POINTCLOUD" and (selected := data.attributes.get(".selection")):
         kept &= objects.read(selected.data, "value")[:, 0] > 0

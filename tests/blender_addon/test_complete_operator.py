@@ -142,6 +142,18 @@ def test_a_mesh_scan_keeps_its_faces_uvs_and_texture_beside_the_added_surface(bp
     assert added.active_material.node_tree.nodes["Image Texture"].image.pixels[:4] == (0, 1, 0, 1)
 
 
+def test_stripes_between_a_scans_vertices_reach_the_baked_texture(bpy):
+    vertices, faces = three_legged_chair()
+    scan = add_object(bpy, vertices, faces)
+    scan.data.uv_layers.new().uv.foreach_set("vector", (vertices[faces][..., ::2] + 0.5).ravel() % 1)
+    picture = np.zeros((4, 10, 3), np.uint8)
+    picture[:, 4:6] = 255  # a stripe down the middle, where the chair has no vertex
+    scan.active_material = addon_module("scene.materials").textured("Striped", picture)
+    bpy.ops.partwise.complete()
+    baked = child(bpy.context.active_object, "Surface").active_material.node_tree.nodes["Image Texture"].image
+    assert 0.1 < (np.array(baked.pixels[::4]) > 0.9).mean() < 0.6
+
+
 def test_what_is_not_furniture_is_completed_only_if_the_user_insists(bpy):
     add_object(bpy, snowman())
     with pytest.raises(RuntimeError, match=r"not look like .* Complete Anyway"):
