@@ -1,4 +1,4 @@
-"""render_examples.py ZIP OUT SCAN ROUGH_MESH MESH...: the manual's pictures of Complete and of Decompose."""
+"""render_examples.py ZIP OUT SCAN ROUGH_MESH MESH...: pictures of Complete, Decompose and Vary."""
 
 import sys
 import tempfile
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import scratch_blender
+from render_sheets import arrange
 
 
 def load(bpy: Any, path: Path) -> Any:
@@ -55,6 +56,14 @@ def decompose_in_a_row(bpy: Any, meshes: list[Path]) -> None:
             item.location, item.rotation_euler.z, item.scale = (1.05 * place, row, 0), -0.6, (scale,) * 3
 
 
+def vary_in_a_row(bpy: Any) -> None:
+    bpy.ops.partwise.generate(prompt="oak slat-back dining chair with arms, green fabric seat")
+    bpy.ops.partwise.vary(copies=5)
+    arrange(
+        bpy, sorted((item for item in bpy.data.objects if not item.parent), key=lambda o: o.session_uid), 6
+    )
+
+
 def main(archive: Path, out: Path, scan: Path, rough: Path, *meshes: Path) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         scratch_blender.install(archive, Path(profile))
@@ -69,6 +78,9 @@ def main(archive: Path, out: Path, scan: Path, rough: Path, *meshes: Path) -> No
         scratch_blender.clear()
         decompose_in_a_row(bpy, list(meshes))
         studio.photograph(bpy.data.objects, out / "decompose.jpg", (1400, 480), 0, 26, lens=400)
+        scratch_blender.clear()
+        vary_in_a_row(bpy)
+        studio.photograph(bpy.data.objects, out / "vary.jpg", (1200, 300), 0, 18, lens=400)
 
 
 if __name__ == "__main__":

@@ -27,8 +27,11 @@ from partwise.io.read import read_scan
 from partwise.io.write import write_points
 from partwise.jobs.complete import complete
 from partwise.jobs.room import room
+from partwise.models.pack import bundled_pack
 from partwise.rooms.designs import designs
 from partwise.rooms.sightings import Sighting
+from partwise.scans.glance import glance
+from partwise.scans.picking import pick
 from plyfile import PlyData
 
 POINTS, THINGS = dining_room()
@@ -205,6 +208,13 @@ def test_nothing_is_added_inside_the_wall_behind_a_cabinet():
     (result,) = complete(scan)
     assert result.mesh.vertices[:, 1].max() < 2.015
     assert result.mesh.vertices[:, 2].min() > -0.015
+
+
+def test_walls_without_a_floor_are_not_handed_on_as_a_lone_piece():
+    shell, pack = bare_room(np.random.default_rng(0)), bundled_pack()
+    walls = shell[(shell[:, 1] > 0) & (shell[:, 2] > 0.3)]
+    with pytest.raises(Doubt, match="No furniture"):
+        pick(walls, walls, glance(walls, "z", pack.glancer), None, False, pack)
 
 
 @pytest.mark.filterwarnings("ignore::partwise.Notice")

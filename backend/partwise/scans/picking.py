@@ -9,7 +9,7 @@ from ..core.transforms import apply, scaling, translation
 from ..geometry.points import bounds, cell_members
 from ..models.pack import Pack
 from .blobs import blob_at
-from .finding import FLOOR
+from .finding import FLOOR, WALL
 from .found import Found
 from .glance import Impression
 from .scan import Scan, Setting
@@ -24,6 +24,7 @@ _ROOMY = 1.5  # metres of margin: with more, and other pieces, it is no selectio
 _LEAST_CONFIDENCE = 0.25
 _HEADROOM = 0.06  # metres
 _SOME_FLOOR, _PLAN_CELL = 0.1, 0.1  # of a scan's plan; and metres
+_SOME_WALL = 0.5  # of its points
 _NAMED = 4  # other pieces, in a refusal
 
 
@@ -38,12 +39,9 @@ def pick(
     piece = _meant(scenery) if at is None else scenery.at(at)
     if piece is None and at is not None and force:
         piece = blob_at(at, scenery, pack.glancer)
-    has_floor = _bare_floor(scenery) > _SOME_FLOOR
-    if (
-        at is None
-        and (force or not has_floor)
-        and (piece is None or (piece.confidence < SURE and not has_floor))
-    ):
+    in_room = _bare_floor(scenery) > _SOME_FLOOR or (scenery.surfaces == WALL).mean() > _SOME_WALL
+    is_unsure = piece is None or piece.confidence < SURE
+    if at is None and ((is_unsure and not in_room) or (force and piece is None)):
         return None
     if piece is None:
         sure = [each for each in scenery.pieces if each.confidence > SURE]
