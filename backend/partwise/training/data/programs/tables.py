@@ -8,8 +8,8 @@ from .sketch import PROUD, ROUND, SHARP, Sketch, Span, around
 from .supports import Deck
 
 _FAMILIES = {
-    "dining": 9, "coffee": 5.5, "side": 1.5, "console": 1.0, "cafe": 0.7, "bar": 0.6, "desk": 2.3,
-    "corner desk": 0.4, "nest": 0.35,
+    "dining": 10, "coffee": 5, "side": 1.1, "console": 0.6, "cafe": 0.6, "bar": 0.3, "desk": 1.4,
+    "corner desk": 0.2, "nest": 0.35,
 }  # fmt: skip
 _BASES = {
     "legs": 11, "trestle": 1.7, "pedestal": 1.5, "star": 0.8, "sled": 1.3, "crossed": 0.6, "panels": 1.4,
@@ -17,8 +17,8 @@ _BASES = {
 }  # fmt: skip
 # The ranges of an oblong top's width and depth, of a round or square one's width, and of the height.
 _SIZES: dict[str, tuple[Span, Span, Span, Span]] = {
-    "dining": ((1.05, 3.0), (0.68, 1.25), (0.78, 1.6), (0.7, 0.79)),
-    "coffee": ((0.8, 1.55), (0.42, 0.85), (0.55, 1.2), (0.28, 0.5)),
+    "dining": ((1.1, 2.7), (0.72, 1.15), (0.8, 1.5), (0.72, 0.78)),
+    "coffee": ((0.8, 1.45), (0.45, 0.8), (0.55, 1.15), (0.31, 0.49)),
     "side": ((0.45, 0.75), (0.3, 0.5), (0.34, 0.62), (0.42, 0.67)),
     "console": ((0.8, 1.7), (0.27, 0.46), (0, 0), (0.72, 0.9)),
     "cafe": ((0, 0), (0, 0), (0.55, 0.85), (0.71, 0.77)),
@@ -39,7 +39,7 @@ def table(s: Sketch) -> None:
     else:
         depth = s.between(*depths)
         width = s.between(max(widths[0], 1.25 * depth), widths[1])
-    height, thickness = s.between(*heights), s.between(0.018, 0.042) + s.maybe(0.25, 0.01, 0.05)
+    height, thickness = s.between(*heights), s.between(0.018, 0.042) + s.maybe(0.15, 0.01, 0.04)
     if family == "nest":
         _nest(s, width, depth, height)
         return
@@ -53,7 +53,7 @@ def table(s: Sketch) -> None:
           edges=s.pick({SHARP: 3, 0.2: 1}))  # fmt: skip
     flat = 2 ** (-outline / 2)
     overhang = (
-        s.maybe(0.7 * (family != "corner desk"), 0.01, 0.09 if base == "legs" else 0.18)
+        s.maybe(0.7 * (family != "corner desk"), 0.01, 0.09)
         * (0.25 if drawers or top == "round" else 1)
         * width
     )
