@@ -18,7 +18,7 @@ _SOFT_REVEAL = 0.016  # padded edges are round, and two that are nearly flush cr
 _FLUSH = 0.7  # of its reveal: a face that is nearer to another gives way
 _INSIDE = 0.001  # faces that overlap by less merely meet
 _PARALLEL, _SOFT_PARALLEL = np.cos(np.radians((1.5, 7)))
-_ROUNDS = 4
+_ROUNDS, _SLIDING = 4, 2  # a part that is still flush after so many is sliding to and fro
 _PROUD = ("Top", "Front", "Door")  # which never give way to another role
 _FRAME = ("Arm", "Back", "Side", "Base", "Panel", "Headboard")  # loose cushions may lie flush
 _AXES = np.arange(6) % 3
@@ -40,11 +40,11 @@ def stepped(piece: Assembly) -> Assembly:
     """In metres. Only upholstery moves by more than a few millimetres."""
     padded = np.isin(piece.roles, _FRAME) & (np.array(zones_of(piece))[piece.assignment] == "upholstery")
     piece = _ended_in_rolls(piece, padded)
-    for _ in range(_ROUNDS):
+    for done in range(_ROUNDS):
         setbacks = _setbacks(piece, padded)
         if not setbacks.any():
             break
-        piece = _set_back(piece, setbacks, padded)
+        piece = _set_back(piece, setbacks, padded | (done >= _SLIDING))
     return piece
 
 
@@ -108,13 +108,13 @@ def _over_faces(piece: Assembly, points: Floats, faces: Indices) -> tuple[Floats
     return (beyond * own).sum(axis=1), ((beyond < -_INSIDE) | own).all(axis=1)
 
 
-def _set_back(piece: Assembly, setbacks: Floats, padded: Mask) -> Assembly:
-    """A part slides, unless it is padded, gives way on both sides or stands. Then its shape shrinks."""
+def _set_back(piece: Assembly, setbacks: Floats, held: Mask) -> Assembly:
+    """A part slides, unless it is `held`, gives way on both sides or stands. Then its shape shrinks."""
     ahead, behind = setbacks[:, :3], setbacks[:, 3:]
     halves, linear = piece.shapes[piece.assignment, SIZE], piece.poses[:, :3, :3]
     stands = piece.poses[:, 2, 3] - (np.abs(linear[:, 2]) * halves).sum(axis=1) < _REVEAL
     on_floor = stands[:, None] & (np.abs(linear[:, 2]) > 0.7)
-    shrinks = (ahead * behind > 0) | on_floor | padded[:, None]
+    shrinks = (ahead * behind > 0) | on_floor | held[:, None]
     cuts = _largest(shrinks * (ahead + behind) / 2, piece.assignment, len(piece.shapes))
     shapes, poses = piece.shapes.copy(), piece.poses.copy()
     cuts = np.minimum(cuts, 0.2 * shapes[:, SIZE])

@@ -10,6 +10,7 @@ from .contacts import boxes
 
 _TILES = ("Seat", "Cushion")  # cushions and planks, which fill their row
 _MOST = 60  # parts in a row
+_PLANK_GAP = 0.006  # metres
 _IN_ROW = 0.06  # metres by which a part of a row may stand out of line
 
 
@@ -42,15 +43,18 @@ def recounted(before: Assembly, after: Assembly) -> Assembly:
 
 
 def evened(piece: Assembly) -> Assembly:
-    """With the parts of each row at equal distances."""
-    poses = piece.poses.copy()
+    """With the parts of each row at equal distances, and a gap between a bench's planks."""
+    shapes, poses = piece.shapes.copy(), piece.poses.copy()
     for role, axis, row in _rows(piece):
         stations = _stations(piece, role, axis, row)
         places = np.linspace(stations[0], stations[-1], len(stations))[: len(row)]
         if role in _TILES:
             poses[row, :3, 3] = poses[row, :3, 3].mean(axis=0)
+        if role == "Seat" and piece.category == "bench":
+            width = piece.assignment[row[0]], np.abs(poses[row[0], axis, :3]).argmax()
+            shapes[width] = min(shapes[width], (places[1] - places[0] - _PLANK_GAP) / 2)
         poses[row, axis, 3] = places
-    return replace(piece, poses=poses)
+    return replace(piece, shapes=shapes, poses=poses)
 
 
 def _rows(piece: Assembly) -> list[tuple[str, int, Indices]]:
