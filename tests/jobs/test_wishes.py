@@ -4,7 +4,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from partwise.core import details
 from partwise.core.lengths import lengths_of, seat_height
+from partwise.core.mesh import join
 from partwise.core.wishes import Wishes
 from partwise.jobs.edit import features, variations
 from partwise.jobs.prompts import change, generate, generate_many, matching
@@ -103,3 +105,8 @@ def test_a_dining_set_has_one_chair_at_each_place(prompt, seats):
         assert pose[:2, 1] @ pose[:2, 3] > 0  # it faces the table
         assert chair.moved(pose).bounds()[0, 2] == pytest.approx(0, abs=1e-6)
     assert min(np.linalg.norm(a[:2, 3] - b[:2, 3]) for (_, a), (_, b) in combinations(chairs, 2)) > 0.5
+
+
+def test_a_low_bed_has_its_height_with_its_pillows():
+    for bed in generate_many(prompt="low platform bed, 60 cm high", seeds=range(12)):
+        assert join(details.part_meshes(bed)).vertices[:, 2].max() == pytest.approx(0.6, abs=0.015)

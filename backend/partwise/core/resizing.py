@@ -17,6 +17,8 @@ _THIN = 0.3  # a side this much shorter than the part's longest is a thickness
 _SMALL = 0.04  # of the diagonal: such parts, knobs and casters, keep their whole size
 _BOARD = 0.03  # a slab of more than this half thickness, such as a sofa's base, is a span
 _PADDED = ("Arm", "Side", "Back", "Cushion", "Mattress", "Cover")  # these keep even a greater thickness
+_ACROSS = 0.8  # the cosine from which a side lies along an axis
+_STACKED = 0.93  # of its height: in a low bed that is all thicknesses, those must give
 _NODES = 1024
 _GIVE = 0.03  # thicknesses stretch space a little too, so that any size can be reached
 _PASSES = 10
@@ -122,6 +124,9 @@ def _stretched(piece: Assembly, box: Floats, marks: Marks, steps: list[Floats]) 
     thin = short & (half < np.where(is_bar, _SMALL, _BOARD) * diagonal) | (longest < _SMALL * diagonal)
     thin |= (half < 1.05 * half.min(axis=1, keepdims=True)) & np.isin(piece.roles, _PADDED)[:, None]
     reaches = piece.poses[:, :3, :3].swapaxes(1, 2) * half[..., None]  # (parts, side, xyz)
+    heights = np.linspace(*box[:, 2], _NODES + 1)
+    if _thicknesses(heights, centres[:, 0, 2], reaches[..., 2], half, thin).mean() > _STACKED:
+        thin &= np.abs(reaches[..., 2]) < _ACROSS * half
     ends = np.stack([centres - reaches, centres + reaches])
     for axis in range(3):
         knots = marks[axis][0] + np.append(0, np.diff(marks[axis]).clip(_LEAST_STEP).cumsum())
@@ -145,7 +150,7 @@ def _stretched(piece: Assembly, box: Floats, marks: Marks, steps: list[Floats]) 
 
 def _thicknesses(nodes: Floats, centres: Floats, reaches: Floats, half: Floats, thin: Mask) -> Mask:
     """Which steps along one axis lie within the thickness of a part, at either of its ends."""
-    across = thin & (np.abs(reaches) > 0.8 * half)
+    across = thin & (np.abs(reaches) > _ACROSS * half)
     widths = (np.abs(reaches) * across).sum(axis=1)
     leans = reaches[np.arange(len(half)), half.argmax(axis=1)] * ~thin.all(axis=1)
     places = np.concatenate([centres - leans, centres + leans])

@@ -5,10 +5,13 @@ import warnings
 import numpy as np
 from torch import Tensor
 
+from ..core import details
 from ..core.arrays import Floats
 from ..core.assembly import Assembly
 from ..core.catalogue import FAMILIES, Value
 from ..core.errors import Notice
+from ..core.mesh import join
+from ..core.palettes import dress
 from ..core.resizing import resized_or_refused
 from ..core.superquadric import EXPONENTS
 from ..core.wishes import FEATURES, NO_WISHES, Wishes, phrase, satisfies
@@ -99,6 +102,8 @@ def exact(piece: Assembly, wishes: Wishes) -> Assembly:
     if np.count_nonzero(size[:2]) == 1 and (wishes.top or _outline(piece)) in ("round", "square"):
         now = np.ptp(piece.bounds(), axis=0)[:2]
         size[:2] = now * (size[:2] / now).max()
+    if size[2] and "Pillow" in piece.roles:  # which is stuffed out of its box, and may be the highest part
+        size[2] -= join(details.part_meshes(dress(piece), 1)).vertices[:, 2].max() - piece.bounds()[1, 2]
     lacking = {"seat_height": "Seat", "mattress": "Mattress"}
     for name in (name for name, role in lacking.items() if getattr(wishes, name) and role not in piece.roles):
         warnings.warn(f"This {piece.category} has no {lacking[name].lower()} to give a size.", Notice, 2)
