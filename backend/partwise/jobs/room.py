@@ -21,12 +21,11 @@ from ..scans.clean import usable_shape
 from ..scans.finding import SPACING
 from ..scans.found import Found
 from ..scans.glance import glance
-from ..scans.scenery import Scenery, sort_out
+from ..scans.scenery import SURE, Scenery, sort_out
 from ..scans.survey import study, valid_colours, with_face_points
 from .blas import one_blas_thread
 
 _MOST_SAMPLES = 8_000_000  # on a mesh's faces
-_REPORTED = 0.45  # the confidence at which seating and storage together score best in simulated rooms
 
 
 @uses_models
@@ -73,7 +72,7 @@ def _check(at: ArrayLike | None, category: str) -> Floats | None:
 
 def _wanted(scenery: Scenery, place: Floats | None, pack: Pack) -> list[Found]:
     if place is None:
-        return [piece for piece in scenery.pieces if piece.confidence > _REPORTED]
+        return [piece for piece in scenery.pieces if piece.confidence > SURE]
     return [scenery.at(place) or blob_at(place, scenery, pack.glancer)]
 
 

@@ -15,7 +15,7 @@ from .finding import FLOOR, SPACING, WALL, find_pieces
 from .found import Found
 from .glance import Impression
 
-SURE = 0.5  # the confidence from which a piece is completed unasked, or keeps another out
+SURE = 0.5  # the confidence from which a piece is reported unasked
 MAX_SPAN, _MAX_HEIGHT = 100, 25  # metres
 _BEYOND = 1.0  # metres past the scan's bulk, from which points are strays
 _CHUNK = 1_000_000
