@@ -155,7 +155,9 @@ def row(door: str, case: Case, archive: Path) -> str:
 @contextmanager
 def busy_cores() -> Iterator[None]:
     """A process spins on each core, as when Cycles renders in the viewport."""
-    spinning = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)]
+    spinning = [
+        subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)
+    ]
     try:
         yield
     finally:
