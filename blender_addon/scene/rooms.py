@@ -135,7 +135,7 @@ def rests(root: bpy.types.Object) -> list[bpy.types.Object]:
 def scan_of(root: bpy.types.Object) -> capture.Capture:
     """With its furniture, in the root's coordinates."""
     whole = (shown.of(rest, rest.data, outliner.matrix_below(root, rest)) for rest in rests(root))
-    return capture.combine([Snapshot(source, {}).scan for source in whole])
+    return capture.combine([Snapshot(source, {}, False).scan for source in whole])
 
 
 def labels_of(root: bpy.types.Object) -> arrays.Indices:
