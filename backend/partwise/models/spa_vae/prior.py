@@ -16,7 +16,7 @@ from .config import SpaVaeConfig
 
 Steer = Callable[[Tensor, float], Tensor]  # moves the flow's destination, given the time
 
-_STEPS, _STEERED_STEPS = 8, 24
+_STEPS, _PLAIN_STEPS = 8, 24
 _GUIDE = 128  # the width at which wishes and time reach each block
 _UNWISHED, _VAGUE = 0.25, 0.15  # in training: the shares of pieces without wishes, and of blurred labels
 # Lengths are told a little wrongly, and some far so: then a size that no piece has still finds the nearest.
@@ -63,13 +63,14 @@ class FlowPrior(nn.Module):
         Plain steps cut the path's corners, which makes all pieces more alike. So each goes on with the
         change of velocity (Adams-Bashforth), unless steering makes that too rough to follow.
         """
-        steps = math.ceil((_STEERED_STEPS if steer else _STEPS) * (1 - start))
+        is_plain = steer or not isinstance(self, WishedPrior)  # a stored pack of 0.1 keeps its pieces
+        steps = math.ceil((_PLAIN_STEPS if is_plain else _STEPS) * (1 - start))
         wished, before = self.embed(conditions), None
         for step in range(steps):
             time = start + (1 - start) * step / steps
             destination = self.destination(codes, torch.full_like(codes[:, :1], time), categories, wished)
             move = ((steer(destination, time) if steer else destination) - codes) / (steps - step)
-            codes = codes + (move if steer or before is None else 1.5 * move - 0.5 * before)
+            codes = codes + (move if is_plain or before is None else 1.5 * move - 0.5 * before)
             before = move
         return codes
 
